@@ -1,0 +1,87 @@
+# Every setting, with its default. The file is optional, and so is each key in it.
+# ODOGRAPH_SECTION_NAME in the environment overrides section.name; a list is then comma-separated.
+# Durations are written like 90s, 30m, 12h or 7d, and sizes like 500MB or 2GiB.
+
+data:
+  dir: ./data # the journal, uploaded files and the embedded database
+
+node:
+  name: "" # unique among nodes, and the same after a restart; empty: made once and kept in data.dir
+
+log:
+  level: info # debug, info, warn or error; debug logs every request
+  format: text # text or json
+
+http:
+  listen: 127.0.0.1:8000 # the console and the REST API
+  tls_cert: "" # PEM files; with both set, the port speaks HTTPS
+  tls_key: ""
+  rate_limit: 1200 # requests a minute for each user, API token or anonymous address
+  trusted_proxies: [] # addresses or networks that may set X-Forwarded-For and X-Forwarded-Proto
+
+mqtt:
+  listen: 127.0.0.1:1883 # plain MQTT
+  tls_listen: "" # MQTT over TLS, usually on port 8883; needs the two PEM files below
+  tls_cert: ""
+  tls_key: ""
+  public_address: "" # host:port that the console tells devices to use; empty: the console's host
+
+mysql:
+  dsn: "" # user:password@tcp(host:3306)/database; empty: SQLite in data.dir
+  max_connections: 32 # for each node
+  slow_statement: 500ms # slower statements are listed on the monitor page
+
+redis:
+  addrs: [] # the server, the sentinels or some cluster nodes; empty: an in-process Redis
+  mode: single # single, sentinel or cluster
+  master: "" # the master's name, in sentinel mode
+  username: "" # an ACL user
+  password: ""
+  sentinel_password: ""
+  db: 0 # not in cluster mode
+  tls: false
+  tls_ca: "" # a PEM file to trust instead of the system's roots
+  timeout: 1s # for one call; after two such waits in a row, Redis counts as down
+
+nats:
+  url: "" # an outside JetStream for the journal, required for more than one node; empty: in-process
+
+journal:
+  max_size: 0 # 0: fit the disk. /health warns at half; a full journal acknowledges nothing
+
+auth:
+  admin_password: "" # used only when the user admin is first created; empty: generated, printed once
+  captcha: true
+  idle_timeout: 30m # a login ends after this long without a request
+  max_lifetime: 12h # and this long after signing in, whatever happens
+  single_login: false # true: signing in ends the user's other logins
+
+sms:
+  webhook_url: "" # receives POST {"phone","purpose","code","text"}; empty: SMS is off
+  webhook_secret: "" # signs each of those requests
+  region: CN # the country of phone numbers written without a +
+  phone_per_minute: 1
+  phone_per_hour: 5
+  phone_per_day: 10
+  address_per_hour: 20 # codes that one client address may ask for
+  total_per_day: 1000
+
+mail:
+  host: "" # an SMTP server; empty: mail is off
+  port: 587
+  security: starttls # starttls, tls or none
+  username: ""
+  password: ""
+  from: ""
+
+webhook:
+  allow_networks: [] # loopback, private or link-local networks that webhooks set in the console may reach
+
+files:
+  max_size: 1GiB # for one uploaded file
+
+telemetry:
+  online_timeout: 90s # a vehicle is online this long after a report arrives; a fleet may set its own
+
+history:
+  retention: 0 # how long reports are kept; 0: for ever

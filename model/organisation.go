@@ -1,0 +1,84 @@
+package model
+
+import (
+	"strings"
+	"time"
+)
+
+// Rows that every installation starts with.
+const (
+	RootDeptID  = 1
+	AdminRoleID = 1 // holds every permission, whatever its row lists
+)
+
+// Dept is a department.
+type Dept struct {
+	ID        int64     `json:"id"`
+	ParentID  *int64    `json:"parentId"`
+	Name      string    `json:"name"`
+	Sort      int       `json:"sort"`
+	Enabled   bool      `json:"enabled" doc:"The users of a disabled department, and of those below it, cannot sign in."`
+	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+// User is a person who signs in, or a service user, who only owns API tokens.
+type User struct {
+	ID           int64     `json:"id"`
+	Username     string    `json:"username"`
+	Nickname     string    `json:"nickname"`
+	PasswordHash string    `json:"-"`
+	DeptID       int64     `json:"deptId"`
+	Phone        *string   `json:"phone"`
+	Email        string    `json:"email"`
+	Service      bool      `json:"service"`
+	Enabled      bool      `json:"enabled"`
+	CreatedAt    time.Time `json:"createdAt"`
+	UpdatedAt    time.Time `json:"updatedAt"`
+	RoleIDs      []int64   `json:"roleIds" gorm:"-"`
+}
+
+// NormalUsername is the one spelling that a user name is stored, found and limited under.
+func NormalUsername(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// UserRole gives a user a role.
+type UserRole struct {
+	UserID int64
+	RoleID int64
+}
+
+// The data scopes of a role.
+const (
+	DataScopeAll          = "all"
+	DataScopeDept         = "dept"
+	DataScopeDeptAndBelow = "deptAndBelow"
+	DataScopeCustom       = "custom"
+)
+
+// Role grants permissions within a data scope.
+type Role struct {
+	ID          int64     `json:"id"`
+	Name        string    `json:"name"`
+	Description string    `json:"description"`
+	Level       int       `json:"level" doc:"Smaller is stronger; equals may manage each other."`
+	Permissions []string  `json:"permissions" gorm:"serializer:json"`
+	DataScope   string    `json:"dataScope" enum:"all,dept,deptAndBelow,custom"`
+	DeptIDs     []int64   `json:"deptIds" gorm:"column:dept_ids;serializer:json"`
+	Enabled     bool      `json:"enabled"`
+	CreatedAt   time.Time `json:"createdAt"`
+	UpdatedAt   time.Time `json:"updatedAt"`
+}
+
+// Menu is an entry of the console's navigation: a page if it has a path, else a group.
+type Menu struct {
+	ID         int64  `json:"id"`
+	ParentID   *int64 `json:"parentId"`
+	Title      string `json:"title"`
+	TitleZh    string `json:"titleZh"`
+	Path       string `json:"path"`
+	Icon       string `json:"icon"`
+	Permission string `json:"permission" doc:"Only those who have it see the entry; empty: everyone."`
+	Sort       int    `json:"sort"`
+	Enabled    bool   `json:"enabled"`
+	Children   []Menu `json:"children,omitempty" gorm:"-"`
+}

@@ -1,0 +1,19 @@
+package model
+
+import (
+	"net/netip"
+	"strings"
+)
+
+// Clip returns valid UTF-8 of at most limit bytes, for outside text that is stored unchecked.
+func Clip(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}
+
+// Network is what limits count a client address as: itself, or for IPv6 its /64, which one client commands whole.
+func Network(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return address
+}
