@@ -1,29 +1,16 @@
 package sheet
 
 import (
-	"archive/zip"
-	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
 
 	"odograph/model"
-)
-
-// excelize streams worksheets and shared strings, an element at a time, and
-// holds every other part in memory. These limits bound both.
-const (
-	maxParts           = 2000
-	maxHeldBytes       = 16 << 20
-	maxStreamedInRAM   = 1 << 20
-	maxSharedTextBytes = 32 << 10
 )
 
 var (
@@ -35,14 +22,16 @@ type xlsxSource struct {
 	file *excelize.File
 	rows *excelize.Rows
 	line int
+	long longNumbers
 }
 
 func (r *Reader) openXLSX(in io.Reader) error {
-	file, err := openWorkbook(in)
+	long := longNumbers{}
+	file, err := openWorkbook(in, long)
 	if err != nil {
 		return err
 	}
-	s := &xlsxSource{file: file}
+	s := &xlsxSource{file: file, long: long}
 	if r.Header, err = s.findHeader(r.opts.Columns); err != nil {
 		return errors.Join(err, s.close())
 	}
@@ -53,7 +42,7 @@ func (r *Reader) openXLSX(in io.Reader) error {
 	return nil
 }
 
-func openWorkbook(in io.Reader) (*excelize.File, error) {
+func openWorkbook(in io.Reader, long longNumbers) (*excelize.File, error) {
 	saved, err := os.CreateTemp("", "odograph-*.xlsx")
 	if err != nil {
 		return nil, err
@@ -66,7 +55,7 @@ func openWorkbook(in io.Reader) (*excelize.File, error) {
 	if size > MaxXLSXBytes {
 		return nil, errUnpacks
 	}
-	if err := checkParts(saved, size); err != nil {
+	if err := checkParts(saved, size, long); err != nil {
 		return nil, err
 	}
 	file, err := excelize.OpenFile(saved.Name(), excelize.Options{RawCellValue: true, UnzipSizeLimit: MaxUnpackedBytes, UnzipXMLSizeLimit: maxStreamedInRAM})
@@ -77,74 +66,6 @@ func openWorkbook(in io.Reader) (*excelize.File, error) {
 		return nil, errDamaged
 	}
 	return file, nil
-}
-
-// checkParts refuses a small file that unpacks to a huge one. The sizes can be
-// trusted, because archive/zip fails a part that is longer than it claims.
-func checkParts(file io.ReaderAt, size int64) error {
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return errDamaged
-	}
-	var total, held uint64
-	for _, part := range archive.File {
-		size := min(part.UncompressedSize64, MaxUnpackedBytes+1)
-		total += size
-		if element, _ := streamedElement(part); element == "" || size <= maxStreamedInRAM {
-			held += size
-		}
-	}
-	if len(archive.File) > maxParts || total > MaxUnpackedBytes || held > maxHeldBytes {
-		return errUnpacks
-	}
-	for _, part := range archive.File {
-		if element, limit := streamedElement(part); element != "" {
-			if err := checkElements(part, element, limit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// streamedElement names the element by which a part is streamed, if it is, and its greatest size.
-func streamedElement(part *zip.File) (name string, limit int) {
-	switch path := strings.ToLower(part.Name); {
-	case strings.HasPrefix(path, "xl/worksheets/sheet"):
-		return "row", MaxRowBytes
-	case path == "xl/sharedstrings.xml":
-		return "si", maxSharedTextBytes
-	}
-	return "", 0
-}
-
-func checkElements(part *zip.File, name string, limit int) error {
-	in, err := part.Open()
-	if err != nil {
-		return errDamaged
-	}
-	defer func() { _ = in.Close() }()
-	elements := bufio.NewScanner(in)
-	elements.Buffer(make([]byte, limit), limit)
-	// Empty rows close themselves, so a start tag ends a stretch as well as an end tag.
-	start, end, last := []byte("<"+name+" "), []byte(name+">"), []byte("</sheetData>")
-	elements.Split(func(data []byte, _ bool) (int, []byte, error) {
-		if i := max(bytes.LastIndex(data, end), bytes.LastIndex(data, start)); i >= 0 {
-			return i + 1, data[:0], nil
-		}
-		if bytes.Contains(data, last) {
-			return 0, nil, bufio.ErrFinalToken
-		}
-		return 0, nil, nil
-	})
-	for elements.Scan() { //nolint:revive // only the length of each stretch matters
-	}
-	if errors.Is(elements.Err(), bufio.ErrTooLong) {
-		return errUnpacks
-	} else if elements.Err() != nil {
-		return errDamaged
-	}
-	return nil
 }
 
 // findHeader leaves s just under the header of the first visible worksheet that has one.
@@ -206,8 +127,12 @@ func (s *xlsxSource) next() (int, []string, error) {
 	}
 	for i, cell := range cells {
 		cells[i] = trim(cell)
-		if len(cell) > 17 && binaryNoise.MatchString(cell) {
-			number, _ := strconv.ParseFloat(cell, 64)
+		if len(cell) <= exactDigits {
+			continue
+		}
+		if number, err := strconv.ParseFloat(cell, 64); err == nil && s.long[cell] {
+			cells[i] = strconv.FormatFloat(number, 'E', -1, 64)
+		} else if err == nil && len(cell) > 17 && binaryNoise.MatchString(cell) {
 			cells[i] = text(number)
 		}
 	}
