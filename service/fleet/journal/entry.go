@@ -23,7 +23,7 @@ const (
 	KindConnected                     // Connection
 	KindDisconnected                  // Connection
 	KindRefused                       // Connection; Vehicle is 0 if the user name is no known VIN
-	KindVehicleChange                 // model.VehicleChange, at least once; Vehicle and VIN are not set
+	KindVehicleChange                 // model.RegistryChanges, at least once; Vehicle and VIN are not set
 	KindCommand                       // a command to deliver, at least once; Vehicle and VIN are not set
 	KindCommandResult                 // what became of a command
 	KindNodeGone                      // NodeGone
@@ -115,14 +115,17 @@ type Batch struct {
 	size    int // bytes of memory
 }
 
-var errDamaged = errors.New("the batch is damaged")
+var (
+	errDamaged     = errors.New("the batch is damaged")
+	errNewerFormat = errors.New("a newer version of odograph wrote it: upgrade this node")
+)
 
 func decodeBatch(seq uint64, message []byte, entriesHint int) (*Batch, error) {
-	if len(message) == 0 {
+	if len(message) == 0 || message[0] < formatVersion {
 		return nil, errDamaged
 	}
-	if message[0] != formatVersion {
-		return nil, fmt.Errorf("the batch has format %d and this version of odograph reads format %d: upgrade it", message[0], formatVersion)
+	if message[0] > formatVersion {
+		return nil, errNewerFormat
 	}
 	entries := make([]Entry, 0, entriesHint)
 	for in := (decoder{rest: message[1:]}); len(in.rest) > 0; {

@@ -1,0 +1,119 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	writeTimeout = 15 * time.Second
+	retryPause   = 250 * time.Millisecond
+)
+
+var errFull = fmt.Errorf("%w: it has reached journal.max_size", ErrUnavailable)
+
+// write stores one batch at a time, which keeps them in order.
+func (j *Journal) write(ctx context.Context) {
+	w := &j.writer
+	defer close(w.written)
+	var due time.Time
+	for b := w.next(ctx, due); b != nil; b = w.next(ctx, due) {
+		due = time.Now().Add(batchGap)
+		err := j.store(b.message, b.appends)
+		if err == nil {
+			w.written <- b
+			continue
+		}
+		w.fail(b, err)
+		j.log.Error("reports are refused", "error", err)
+		if !j.recover(ctx) {
+			return
+		}
+		j.log.Info("the journal takes writes again")
+	}
+}
+
+func (j *Journal) store(message []byte, entriesHint int) error {
+	if err := j.usage.Load().diskFull(); err != nil {
+		return err
+	}
+	// Retries ride out the election of a new leader in a cluster.
+	ack, err := j.js.Publish(context.Background(), writeSubject, message, jetstream.WithRetryAttempts(20))
+	if err != nil {
+		return explainWriteError(err)
+	}
+	j.tail.add(ack.Sequence, message, entriesHint)
+	return nil
+}
+
+// fail refuses the whole queue along with the batch that failed: no ack may overtake a lost one.
+func (w *writer) fail(first *outgoing, err error) {
+	w.mu.Lock()
+	w.failure.Store(&err)
+	failed := append([]*outgoing{first}, w.queue...)
+	w.queue = nil
+	for _, b := range failed {
+		if b.err = err; len(b.notes) > 0 {
+			kept := w.add(b.notes)
+			kept.notes = append(kept.notes, b.notes...)
+		}
+	}
+	w.setBusy()
+	w.mu.Unlock()
+	for _, b := range failed {
+		w.written <- b
+	}
+}
+
+// recover waits until an empty batch can be stored, and reports whether that came before ctx ended.
+func (j *Journal) recover(ctx context.Context) bool {
+	for pause := retryPause; sleep(ctx, pause); pause = min(2*pause, time.Second) {
+		err := j.usage.Load().full()
+		if err == nil {
+			err = j.probe()
+		}
+		if err == nil {
+			j.writer.failure.Store(nil)
+			return true
+		}
+		j.writer.failure.Store(&err)
+	}
+	return false
+}
+
+func (j *Journal) probe() error {
+	err := j.store([]byte{formatVersion}, 0)
+	if err != nil && j.embedded != nil && !errors.Is(err, errFull) {
+		// After a failed write to disk, JetStream refuses every other until it is restarted.
+		j.embedded.stop()
+		if err := j.embedded.start(); err != nil {
+			return explainWriteError(err)
+		}
+	}
+	return err
+}
+
+// confirm tells the waiters, while the next batch is being written.
+func (w *writer) confirm() {
+	for b := range w.written {
+		for _, r := range b.receipts {
+			r.waiter.Written(r.token, b.err)
+		}
+		for _, r := range b.receipts {
+			r.waiter.Flush()
+		}
+	}
+}
+
+func explainWriteError(err error) error {
+	// JetStream has one code for every refusal by the store.
+	if strings.Contains(err.Error(), "maximum bytes exceeded") {
+		return errFull
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
