@@ -1,0 +1,123 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	failuresToOpen = 100
+	hangWeight     = failuresToOpen / 2 // two timeouts in a row open the breaker
+	probeInterval  = 250 * time.Millisecond
+)
+
+// breaker is a go-redis hook that refuses calls at once while Redis is down.
+type breaker struct {
+	log      *slog.Logger
+	open     atomic.Bool
+	failures atomic.Int32 // in a row
+	opened   atomic.Int64
+	repair   atomic.Pointer[func(context.Context) error]
+}
+
+// probing marks the context of calls that pass an open breaker.
+type probing struct{}
+
+// Down tells whether the breaker is open.
+func (c *Client) Down() bool { return c.breaker.open.Load() }
+
+// Outages is how often the breaker has opened.
+func (c *Client) Outages() int64 { return c.breaker.opened.Load() }
+
+// BeforeClosing names what must succeed, with the context that it is given, before Redis is used again after an outage.
+func (c *Client) BeforeClosing(repair func(context.Context) error) { c.breaker.repair.Store(&repair) }
+
+func (b *breaker) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (b *breaker) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if b.refuses(ctx) {
+			return ErrDown
+		}
+		return b.count(ctx, next(ctx, cmd))
+	}
+}
+
+func (b *breaker) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		if b.refuses(ctx) {
+			for _, cmd := range cmds {
+				cmd.SetErr(ErrDown)
+			}
+			return ErrDown
+		}
+		return b.count(ctx, next(ctx, cmds))
+	}
+}
+
+func (b *breaker) refuses(ctx context.Context) bool {
+	return b.open.Load() && ctx.Value(probing{}) == nil
+}
+
+func (b *breaker) count(ctx context.Context, err error) error {
+	weight := int32(1)
+	switch timeout, isNet := errors.AsType[net.Error](err); {
+	case !failed(err):
+		b.failures.Store(0)
+		return err
+	case ctx.Err() != nil:
+		return err // the caller gave up, which says nothing of Redis
+	case isNet && timeout.Timeout() || errors.Is(err, redis.ErrPoolTimeout):
+		weight = hangWeight
+	}
+	if b.failures.Add(weight) >= failuresToOpen {
+		b.trip(err)
+	}
+	return err
+}
+
+func (b *breaker) trip(cause error) {
+	if b.log != nil && !b.open.Swap(true) {
+		b.opened.Add(1)
+		b.log.Warn("Redis is down; using local memory and the database", "error", cause)
+	}
+}
+
+// probe closes the breaker once every master takes a write again and the repair has run.
+func (c *Client) probe() {
+	ctx := context.WithValue(c.ctx, probing{}, true)
+	ticker := time.NewTicker(probeInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if !c.Down() || c.writable(ctx) != nil {
+			continue
+		}
+		if repair := c.breaker.repair.Load(); repair == nil || (*repair)(ctx) == nil {
+			c.breaker.failures.Store(0)
+			c.breaker.open.Store(false)
+			c.log.Info("Redis is back")
+		}
+	}
+}
+
+func (c *Client) writable(ctx context.Context) error {
+	if cluster, ok := c.Redis.(*redis.ClusterClient); ok {
+		cluster.ReloadState(ctx)
+		err := cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return master.Ping(ctx).Err() })
+		if err != nil {
+			return err
+		}
+	}
+	return c.Redis.Set(ctx, LockKey("probe", "redis"), 1, time.Second).Err()
+}

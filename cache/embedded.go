@@ -1,0 +1,61 @@
+package cache
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+)
+
+// embeddedServer is a Redis inside this process, on a loopback port behind a random password.
+type embeddedServer struct {
+	server *miniredis.Miniredis
+	client *redis.Client
+}
+
+func startEmbedded(ctx context.Context, workers *sync.WaitGroup) (*embeddedServer, error) {
+	password := rand.Text()
+	server := miniredis.NewMiniRedis()
+	server.RequireAuth(password)
+	if err := server.StartAddr("127.0.0.1:0"); err != nil {
+		return nil, fmt.Errorf("starting the in-process Redis: %w", err)
+	}
+	e := &embeddedServer{server: server, client: redis.NewClient(&redis.Options{
+		Addr: server.Addr(), Password: password, Protocol: 2, DisableIdentity: true,
+		MaxRetries: -1, ReadTimeout: time.Minute, WriteTimeout: time.Minute,
+	})}
+	workers.Go(func() { e.tick(ctx) })
+	return e, nil
+}
+
+// tick moves the server's time, which stands still by itself, until ctx ends.
+func (e *embeddedServer) tick(ctx context.Context) {
+	ticker := time.NewTicker(500 * time.Millisecond)
+	defer ticker.Stop()
+	for last := time.Now(); ; {
+		select {
+		case now := <-ticker.C:
+			e.server.FastForward(now.Sub(last))
+			e.dropKeyNames()
+			last = now
+		case <-ctx.Done():
+			_ = e.client.Close()
+			e.server.Close()
+			return
+		}
+	}
+}
+
+// dropKeyNames empties the table in which miniredis keeps every key name ever used. It serves
+// only WATCH, which nothing here sends, and miniredis has no call to clear it.
+func (e *embeddedServer) dropKeyNames() {
+	names := reflect.ValueOf(e.server.DB(0)).Elem().FieldByName("keyVersion")
+	e.server.Lock()
+	defer e.server.Unlock()
+	clear(*(*map[string]uint)(names.Addr().UnsafePointer()))
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	checkEvery   = time.Second
+	checkTimeout = 3 * time.Second
+)
+
+const readVersion = "SELECT version FROM versions WHERE name = 'admin'"
+
+// raiseVersion locks the version row and moves it on. It is never behind the clock, so that a
+// database restored from a backup still overtakes what Redis remembers.
+func (tx *Tx) raiseVersion() error {
+	now := time.Now().UnixMicro()
+	err := tx.Exec("UPDATE versions SET version = CASE WHEN version < ? THEN ? ELSE version + 1 END WHERE name = 'admin'", now, now).Error
+	if err != nil {
+		return err
+	}
+	return tx.Raw(readVersion).Scan(&tx.version).Error
+}
+
+// SyncVersion reads the version of admin data from the database, for when Redis has lost it.
+func (db *DB) SyncVersion(ctx context.Context) error {
+	var version int64
+	if err := db.Query(ctx).Raw(readVersion).Scan(&version).Error; err != nil {
+		return err
+	}
+	return db.cache.RaiseVersion(ctx, version)
+}
+
+// Watch reads the version each second, which is also how the node learns that the database is
+// down or back. It keeps a connection of its own, so a busy pool is not taken for an outage.
+func (db *DB) Watch(ctx context.Context) error {
+	watcher := &watcher{db: db}
+	defer watcher.release()
+	Every(ctx, checkEvery, func() {
+		version, err := watcher.read(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if wasDown := db.down.Swap(err != nil && db.MySQL); wasDown != db.Down() {
+			db.log.Warn("the database's state changed", "down", db.Down(), "error", err)
+		}
+		// This also puts the version back in a Redis that lost it. The breaker reports a failure.
+		_ = db.cache.RaiseVersion(ctx, max(version, db.cache.Version()))
+	})
+	return nil
+}
