@@ -1,0 +1,2 @@
+export { default as AppChart } from './AppChart.vue'
+export type { ChartOption } from './echarts'

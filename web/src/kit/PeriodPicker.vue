@@ -1,0 +1,58 @@
+<script setup lang="ts">
+import { dayjs } from 'element-plus'
+import t from './kit.messages'
+
+/** From and to, in RFC 3339. */
+const model = defineModel<[string, string] | undefined>()
+defineOptions({ inheritAttrs: false })
+
+const today = () => dayjs().startOf('day')
+const endOfToday = () => today().add(1, 'day')
+const shortcuts = [
+  { text: t('lastHour'), span: () => [dayjs().subtract(1, 'hour'), dayjs()] },
+  { text: t('today'), span: () => [today(), endOfToday()] },
+  { text: t('yesterday'), span: () => [today().subtract(1, 'day'), today()] },
+  { text: t('lastWeek'), span: () => [today().subtract(6, 'day'), endOfToday()] },
+  { text: t('lastMonth'), span: () => [today().subtract(29, 'day'), endOfToday()] },
+].map(({ text, span }) => ({ text, value: () => span().map((at) => at.toDate()) }))
+const wholeDays: [Date, Date] = [new Date(2000, 0, 1, 0, 0, 0), new Date(2000, 0, 1, 23, 59, 59)]
+
+function pick(dates: [Date, Date] | null) {
+  model.value = dates ? [dates[0].toISOString(), dates[1].toISOString()] : undefined
+}
+</script>
+
+<template>
+  <div class="period-picker">
+    <el-date-picker
+      v-bind="$attrs"
+      :model-value="model?.map((at) => new Date(at))"
+      type="datetimerange"
+      format="YYYY-MM-DD HH:mm"
+      range-separator="–"
+      :start-placeholder="t('from')"
+      :end-placeholder="t('to')"
+      :default-time="wholeDays"
+      :shortcuts
+      @update:model-value="pick"
+    />
+  </div>
+</template>
+
+<style>
+.period-picker {
+  display: flex;
+  width: 330px;
+  max-width: 100%;
+}
+.period-picker .el-date-editor.el-input__wrapper {
+  min-width: 0;
+  --el-date-editor-width: 100%;
+}
+.period-picker .el-range-separator {
+  flex: none;
+}
+.period-picker .el-date-editor .el-range-input {
+  flex: 1;
+}
+</style>

@@ -1,0 +1,106 @@
+<script setup lang="ts" generic="Row extends object">
+import { computed, useTemplateRef } from 'vue'
+import type { TableInstance } from 'element-plus'
+import RowActions from './RowActions.vue'
+import TableCell from './TableCell.vue'
+import { common } from './common.messages'
+import { narrowScreen } from './display'
+import type { Model } from './fields'
+import type { Action, Column } from './table'
+
+/** The rows and headers of a DataTable. */
+const props = defineProps<{
+  rows: Row[]
+  rowKey: string
+  columns: readonly Column<Row>[]
+  actions: readonly Action<Row>[]
+  selectable: boolean
+  sort?: string
+  tree?: boolean
+}>()
+const emit = defineEmits<{ sort: [sort: string | undefined]; select: [rows: Row[]]; run: [action: Action<Row>, row: Row] }>()
+const slots = defineSlots<{ [name: string]: (props: { row: Row }) => unknown }>()
+const table = useTemplateRef<TableInstance>('table')
+
+const usualWidth: Record<string, number | undefined> = { time: 164, date: 110, code: 172, number: 90, boolean: 80, enabled: 104 }
+/** A guess at how wide a text is drawn; Chinese characters take twice the room. */
+const textWidth = (text: string) => [...text].reduce((width, letter) => width + (letter > '\u2e80' ? 14 : 7.4), 0)
+const widthOf = (column: Column<Row>) =>
+  Math.ceil(Math.max(column.width ?? usualWidth[column.kind ?? ''] ?? 120, textWidth(column.label) + (column.sortable ? 48 : 24)))
+const numeric = (column: Column<Row>) => column.kind === 'number' || column.kind === 'bytes' || column.kind === 'duration'
+const sortField = (column: Column<Row>) => (typeof column.sortable === 'string' ? column.sortable : column.key)
+
+const inline = computed(() => (narrowScreen.value ? 0 : props.actions.length > 3 ? 2 : 3))
+const actionsWidth = computed(() => {
+  const buttons = props.actions.map((action) => textWidth(action.label) + 14).sort((a, b) => b - a)
+  return Math.ceil(buttons.slice(0, inline.value).reduce((a, b) => a + b, buttons.length > inline.value ? 56 : 24))
+})
+const firstSort = computed(() =>
+  props.sort
+    ? ({ prop: props.sort.replace(/^-/, ''), order: props.sort.startsWith('-') ? 'descending' : 'ascending' } as const)
+    : undefined,
+)
+/** Opening every branch of a large tree would draw thousands of rows. */
+const expanded = computed(() => (props.tree ? props.rows.map((row) => String((row as Model)[props.rowKey])) : undefined))
+
+function sorted({ prop, order }: { prop: string | null; order: string | null }) {
+  emit('sort', order && prop ? (order === 'descending' ? '-' : '') + prop : undefined)
+}
+
+defineExpose({ clearSelection: () => table.value?.clearSelection() })
+</script>
+
+<template>
+  <el-table
+    ref="table"
+    :data="rows"
+    :row-key
+    :default-sort="firstSort"
+    :expand-row-keys="expanded"
+    :tree-props="tree ? undefined : { children: 'none' }"
+    :tooltip-options="{ popperClass: 'cell-tooltip', showAfter: 300 }"
+    scrollbar-always-on
+    @sort-change="sorted"
+    @selection-change="emit('select', $event)"
+  >
+    <el-table-column v-if="selectable" type="selection" width="40" reserve-selection />
+    <el-table-column v-if="slots.expand" type="expand" width="36">
+      <template #default="{ row }">
+        <div class="expanded-row"><slot name="expand" :row="row as Row" /></div>
+      </template>
+    </el-table-column>
+    <el-table-column
+      v-for="column in columns"
+      :key="column.key"
+      :prop="sortField(column)"
+      :label="column.label"
+      :min-width="widthOf(column)"
+      :align="numeric(column) ? 'right' : 'left'"
+      :sortable="column.sortable ? 'custom' : false"
+      show-overflow-tooltip
+    >
+      <template #default="{ row, $index }">
+        <!-- Element Plus also calls this slot once without a row, to look for nested columns. -->
+        <slot v-if="$index >= 0" :name="`cell-${column.key}`" :row="row as Row"><TableCell :column :row="row as Row" /></slot>
+      </template>
+    </el-table-column>
+    <el-table-column v-if="actions.length" :width="actionsWidth" fixed="right" align="right">
+      <template #header>
+        <span class="visually-hidden">{{ common('actions') }}</span>
+      </template>
+      <template #default="{ row, $index }">
+        <RowActions v-if="$index >= 0" :actions :row="row as Row" :inline @run="emit('run', $event, row as Row)" />
+      </template>
+    </el-table-column>
+    <template #empty><slot name="empty" :row="undefined as never" /></template>
+  </el-table>
+</template>
+
+<style>
+.expanded-row {
+  padding: 6px 16px 6px 48px;
+}
+.cell-tooltip {
+  max-width: min(560px, 90vw);
+}
+</style>

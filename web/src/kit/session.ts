@@ -1,0 +1,58 @@
+import { useLocalStorage } from '@vueuse/core'
+import { defineStore } from 'pinia'
+import { computed, ref, shallowRef } from 'vue'
+import { api, type Got } from '@/api/client'
+import { asProblem } from '@/api/problem'
+
+export interface Menu {
+  id: number
+  title: string
+  titleZh?: string
+  path?: string
+  icon?: string
+  children?: Menu[]
+}
+
+/** Who is signed in, and what they may do. */
+export const useSession = defineStore('session', () => {
+  const me = shallowRef<Got<'/auth/me'>>()
+  /** Why the last login ended, for the sign-in page. */
+  const endedBecause = ref('')
+  /** The cookie is hidden from scripts. This note of it spares a stranger a refused request, and reaches other browser tabs. */
+  const expected = useLocalStorage('odograph.signedIn', false, { flush: 'sync' })
+
+  const user = computed(() => me.value?.user)
+  const avatar = computed(() => undefined)
+  const menus = computed<Menu[]>(() => me.value?.menus ?? [])
+  const permissions = computed(() => new Set(me.value?.permissions))
+
+  /** Reads the user, permissions and menus. Call it after any way of signing in. */
+  async function load() {
+    me.value = await api.get('/auth/me')
+    expected.value = true
+    endedBecause.value = ''
+  }
+
+  function end(reason = '') {
+    if (me.value || expected.value) endedBecause.value = reason
+    me.value = undefined
+    expected.value = false
+  }
+
+  /** Picks up the login of an earlier visit, if it still holds. */
+  async function resume() {
+    if (me.value || !expected.value) return
+    await load().catch((error: unknown) => (endedBecause.value = asProblem(error).message))
+  }
+
+  async function signOut() {
+    await api.post('/auth/logout')
+    end()
+    endedBecause.value = ''
+  }
+
+  return { user, avatar, menus, permissions, expected, endedBecause, load, resume, end, signOut }
+})
+
+/** Whether the user holds a permission. None at all is held by everyone. */
+export const can = (permission?: string): boolean => !permission || useSession().permissions.has(permission)

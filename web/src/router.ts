@@ -1,0 +1,46 @@
+import { createRouter, createWebHistory, START_LOCATION, type RouteComponent, type RouteRecordRaw } from 'vue-router'
+import { login } from '@/api/send'
+import { loadDisplay, notifyProblem, useSession } from '@/kit'
+import AppShell from '@/shell/AppShell.vue'
+import NotFound from '@/shell/NotFound.vue'
+import SignIn from '@/shell/SignIn.vue'
+import { menuPages } from '@/shell/menus'
+
+// pages/fleet/vehicles/[vin].vue is /fleet/vehicles/:vin. A capitalised file is a component, not a page.
+const pages = Object.entries(import.meta.glob<RouteComponent>(['./pages/**/*.vue', '!**/[A-Z]*.vue'])).map(
+  ([file, component]): RouteRecordRaw => ({
+    path: file.slice('./pages'.length, -'.vue'.length).replace(/\[(\w+)\]/g, ':$1'),
+    component,
+    props: true,
+  }),
+)
+
+export const router = createRouter({
+  history: createWebHistory(),
+  routes: [
+    { path: '/sign-in', component: SignIn },
+    {
+      path: '/',
+      component: AppShell,
+      meta: { signedIn: true },
+      children: [...pages, { path: ':rest(.*)*', component: NotFound }],
+    },
+  ],
+})
+
+router.beforeEach(async (to, from) => {
+  const session = useSession()
+  if (from === START_LOCATION && !to.redirectedFrom) {
+    // Without the display settings the defaults serve, and the page's own requests will name the trouble.
+    await Promise.allSettled([loadDisplay(), to.meta.signedIn || to.path === '/sign-in' ? session.resume() : undefined])
+  }
+  if (to.meta.signedIn && !session.user) return { path: '/sign-in', query: to.path === '/' ? {} : { next: to.fullPath } }
+  if (to.path === '/sign-in' && session.user) return to.query.next?.toString() ?? '/'
+  if (to.path === '/') return menuPages(session.menus)[0]?.path ?? '/account'
+  return true
+})
+
+// After an upgrade the files of the pages that were not yet opened are gone; a full load finds the new ones.
+router.onError((error, to, from) => (from === START_LOCATION ? notifyProblem(error) : location.assign(to.fullPath)))
+
+login.onEnded = (reason) => useSession().end(reason.message)

@@ -1,0 +1,33 @@
+import vue from '@vitejs/plugin-vue'
+import { defineConfig } from 'vite'
+
+export default defineConfig({
+  plugins: [vue()],
+  resolve: {
+    alias: { '@': '/src' },
+    // The bundle is committed, so its bytes must not depend on where node_modules really lies.
+    preserveSymlinks: true,
+  },
+  define: { __VUE_I18N_LEGACY_API__: false, __VUE_I18N_FULL_INSTALL__: false },
+  server: { proxy: { '/api/': { target: process.env.ODOGRAPH_URL ?? 'http://127.0.0.1:8000' } } },
+  build: {
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1500,
+    rolldownOptions: {
+      checks: { invalidAnnotation: false, pluginTimings: false },
+      output: {
+        // go:embed leaves out names that begin with an underscore, as the chunk of [vin].vue would.
+        chunkFileNames: (chunk) => `assets/${chunk.name.replace(/^[_.]+/, '')}-[hash].js`,
+        assetFileNames: 'assets/[hash][extname]',
+        // Libraries get chunks of their own, so that a change to a page leaves them cached and unchanged in git.
+        codeSplitting: {
+          groups: [
+            { name: 'charts', test: /node_modules\/(echarts|zrender)\// },
+            { name: 'leaflet', test: /node_modules\/leaflet\// },
+            { name: 'libraries', test: /node_modules\//, tags: ['$initial'] },
+          ],
+        },
+      },
+    },
+  },
+})
