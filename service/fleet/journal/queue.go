@@ -13,8 +13,9 @@ import (
 const (
 	// batchGap is the least time between the starts of two writes, unless a batch is full. A write
 	// costs as much CPU as dozens of reports, so they have to share it.
-	batchGap  = 5 * time.Millisecond
-	batchSize = 512 << 10
+	batchGap     = 5 * time.Millisecond
+	batchSize    = 512 << 10
+	batchAppends = 1 << 14
 	// Beyond busyBatches in the queue, Busy holds devices back. Beyond maxBatches, notes are dropped.
 	busyBatches = 8
 	maxBatches  = 128
@@ -137,7 +138,7 @@ func (j *Journal) Failure() error {
 
 func (w *writer) add(es Entries) *outgoing {
 	n := len(w.queue)
-	if n == 0 || len(w.queue[n-1].message)+len(es) > batchSize {
+	if n == 0 || len(w.queue[n-1].message)+len(es) > batchSize || w.queue[n-1].appends == batchAppends {
 		w.queue = append(w.queue, &outgoing{
 			message:  append(make([]byte, 0, min(w.sizes[0]*5/4, batchSize)+1), formatVersion),
 			receipts: make([]receipt, 0, w.sizes[1]*5/4),

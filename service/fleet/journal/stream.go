@@ -91,6 +91,14 @@ func (j *Journal) openStream(ctx context.Context) (err error) {
 
 // ensureStream finds the stream and the roster's bucket, or creates them. Nodes may race to do so.
 func (j *Journal) ensureStream(ctx context.Context) (jetstream.Stream, jetstream.KeyValue, error) {
+	// The bucket comes first, since the stream may take all the room that is left.
+	bucket, err := j.js.KeyValue(ctx, bucketName)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		bucket, err = j.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, MaxBytes: 1 << 20, Replicas: j.replicas()})
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("open bucket %s: %w", bucketName, err)
+	}
 	stream, err := j.js.Stream(ctx, streamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if stream, err = j.createStream(ctx); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
@@ -100,14 +108,17 @@ func (j *Journal) ensureStream(ctx context.Context) (jetstream.Stream, jetstream
 	if err != nil {
 		return nil, nil, fmt.Errorf("open stream %s: %w", streamName, err)
 	}
-	bucket, err := j.js.KeyValue(ctx, bucketName)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = j.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, MaxBytes: 1 << 20, Replicas: stream.CachedInfo().Config.Replicas})
-	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("open bucket %s: %w", bucketName, err)
-	}
 	return stream, bucket, nil
+}
+
+func (j *Journal) replicas() int {
+	if j.embedded != nil {
+		return 1
+	}
+	if j.opts.Replicas == 0 && j.conn.ConnectedClusterName() != "" {
+		return 3
+	}
+	return j.opts.Replicas
 }
 
 func (j *Journal) createStream(ctx context.Context) (jetstream.Stream, error) {
@@ -118,14 +129,11 @@ func (j *Journal) createStream(ctx context.Context) (jetstream.Stream, error) {
 	config := jetstream.StreamConfig{
 		Name: streamName, Subjects: []string{writeSubject}, Storage: jetstream.FileStorage,
 		Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew, MaxBytes: size,
-		Replicas: j.opts.Replicas, AllowDirect: true, DenyDelete: true,
+		Replicas: j.replicas(), AllowDirect: true, DenyDelete: true,
 		FirstSeq: freshSequence(), Metadata: map[string]string{idKey: cmp.Or(j.id, rand.Text())},
 	}
 	if j.embedded == nil {
 		config.RePublish = &jetstream.RePublish{Source: writeSubject, Destination: storedSubject}
-		if config.Replicas == 0 && j.conn.ConnectedClusterName() != "" {
-			config.Replicas = 3
-		}
 	}
 	// An outside server does not say how much room it has, but refuses a stream that does not fit.
 	for {

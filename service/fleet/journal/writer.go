@@ -73,6 +73,7 @@ func (w *writer) fail(first *outgoing, err error) {
 // recover waits until an empty batch can be stored, and reports whether that came before ctx ended.
 func (j *Journal) recover(ctx context.Context) bool {
 	for pause := retryPause; sleep(ctx, pause); pause = min(2*pause, time.Second) {
+		_ = j.refresh(ctx) // if the stream does not answer, the probe says so
 		err := j.usage.Load().full()
 		if err == nil {
 			err = j.probe()
