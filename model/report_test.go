@@ -57,9 +57,9 @@ var reportCases = map[string]string{
 	`{"ts":"2032-90-02T00:00:00Z"}`:      `[bad_time]`,
 	`{"ts":true}`:                        `[bad_time]`,
 
-	`{"lat":0,"lon":0,"soc":5}`:  `{"soc":5} [bad_position]`,
-	`{"lat":91,"lon":3,"soc":5}`: `{"soc":5} [bad_position]`,
-	`{"lat":1,"soc":5}`:          `{"soc":5} [bad_position]`,
+	`{"lat":0,"lon":0,"soc":5}`:  `{"soc":5} [bad_position lat,lon]`,
+	`{"lat":91,"lon":3,"soc":5}`: `{"soc":5} [bad_position lat,lon]`,
+	`{"lat":1,"soc":5}`:          `{"soc":5} [bad_position lat,lon]`,
 	`{"lon":-180,"lat":0}`:       `{"lat":0,"lon":-180}`,
 
 	`{"speed":"040.50","ignition":1,"locked":"FALSE","gear":3}`: `{"speed":40.5,"gear":"3","ignition":true,"locked":false}`,
