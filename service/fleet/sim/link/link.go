@@ -24,13 +24,15 @@ const (
 	MaxWindow = subscribeID - 1
 )
 
+var errNoAck = errors.New("nothing was acknowledged")
+
 // Options describe a Link. The callbacks are optional, run on the link's goroutine, and must not block.
 type Options struct {
 	Broker Broker
 	Login  Login
 	// Window is how many messages may be unacknowledged.
 	Window int
-	// Patience is how long Await goes on reconnecting without a single acknowledgement.
+	// Patience is how long Await goes on waiting and reconnecting without a single acknowledgement.
 	Patience time.Duration
 	// Subscribe is a topic whose messages go to Received.
 	Subscribe string
@@ -137,14 +139,14 @@ func (l *Link) Await(ctx context.Context, room int) error {
 	for {
 		before := l.Room()
 		err := l.awaitSession(ctx, room)
-		if err == nil || ctx.Err() != nil || errors.Is(err, ErrRefused) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, ErrRefused) || errors.Is(err, errNoAck) {
 			return err
 		}
 		if retry == nil || l.Room() > before {
 			retry, giveUp = NewBackOff(), time.Now().Add(l.opts.Patience)
 		}
 		if time.Now().After(giveUp) {
-			return fmt.Errorf("nothing was acknowledged for %s: %w", l.opts.Patience, err)
+			return fmt.Errorf("%w for %s: %w", errNoAck, l.opts.Patience, err)
 		}
 		select {
 		case <-time.After(retry.NextBackOff()):
@@ -189,6 +191,8 @@ func (l *Link) awaitSession(ctx context.Context, room int) error {
 		select {
 		case <-l.acks:
 		case <-s.done:
+		case <-time.After(l.opts.Patience):
+			return fmt.Errorf("%w for %s", errNoAck, l.opts.Patience)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
