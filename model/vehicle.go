@@ -5,7 +5,7 @@ import "time"
 // Vehicle is a registered vehicle. Its ID is never reused, so history and
 // alarms that hang on it cannot pass to a later vehicle with the same VIN.
 type Vehicle struct {
-	ID      int64  `json:"id"`
+	ID      int64  `json:"id" gorm:"autoIncrement:false"`
 	VIN     string `json:"vin" gorm:"column:vin"`
 	DeptID  int64  `json:"deptId"`
 	FleetID int64  `json:"fleetId,omitempty"` // 0: in no fleet
@@ -27,9 +27,11 @@ type Vehicle struct {
 	// Revision starts at 1 and rises with every change.
 	Revision int64 `json:"-"`
 	// SecretRevision is the Revision that set the present secret.
-	SecretRevision int64     `json:"-"`
-	CreatedAt      time.Time `json:"createdAt"`
-	UpdatedAt      time.Time `json:"updatedAt"`
+	SecretRevision int64 `json:"-"`
+	// Version is the registry's version at the last change.
+	Version   int64     `json:"-"`
+	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
 }
 
 // VehicleLabel is one label of one vehicle, in the table that filters use.

@@ -7,6 +7,8 @@ const TopicRegistry = "registry"
 // arrive at least once and may arrive out of order, so each change carries the
 // whole new state and a revision: apply it only if it is newer than what you hold.
 type RegistryChanges struct {
+	// Version is the registry's, which rises with each transaction that changes it.
+	Version  int64           `json:"version"`
 	Fleets   []FleetChange   `json:"fleets,omitempty"`
 	Vehicles []VehicleChange `json:"vehicles,omitempty"`
 }
