@@ -70,9 +70,6 @@ type Profile struct {
 	Plan          string     `json:"plan,omitempty"`
 	PlanExpiresAt *time.Time `json:"planExpiresAt,omitempty"`
 	Revision      int64      `json:"revision"`
-	// OnlineTimeout is the fleet's own, or 0. It is filled in from the cached
-	// fleet on each look-up, so that editing a fleet invalidates one key.
-	OnlineTimeout time.Duration `json:"-" gorm:"-"`
 }
 
 // PlanEnded reports whether the vehicle has a plan end that lies at or before now.
