@@ -11,6 +11,7 @@ import (
 type Decoded struct {
 	Report  Report
 	Kept    bool   // whether Report is to be stored
+	Untimed bool   // it had no ts, and has the time of arrival
 	Aside   string // why Source is set aside, or ""; with Kept, only some fields were left out
 	LeftOut string // the names of those fields, comma-separated
 	Source  []byte // the JSON as sent
@@ -161,8 +162,7 @@ func (d *ReportDecoder) member(name []byte, v Value) {
 }
 
 func (d *ReportDecoder) assemble(arrival int64) (out Decoded) {
-	out.Report.TS = arrival
-	if d.ts != nil {
+	if out.Report.TS, out.Untimed = arrival, d.ts == nil; !out.Untimed {
 		if out.Report.TS, out.Aside = reportTime(d.ts, arrival); out.Aside != "" {
 			return out
 		}

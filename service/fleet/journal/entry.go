@@ -24,7 +24,7 @@ const (
 	KindDisconnected                  // Connection
 	KindRefused                       // Connection; Vehicle is 0 if the user name is no known VIN
 	KindVehicleChange                 // model.RegistryChanges, at least once; Vehicle and VIN are not set
-	KindCommand                       // a command to deliver, at least once; Vehicle and VIN are not set
+	KindCommand                       // command.Call, at least once; Vehicle and VIN are not set
 	KindCommandResult                 // what became of a command
 	KindNodeGone                      // NodeGone
 )

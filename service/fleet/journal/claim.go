@@ -1,0 +1,166 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"odograph/model"
+	"odograph/service/store"
+)
+
+const (
+	claimGap = time.Second
+	// claimLife is how long another journal's claim must stand still before it counts as abandoned.
+	claimLife = 5 * claimGap
+)
+
+// claim is the database's one row that says which journal feeds it. Nodes with one database and
+// two journals would each show a different fleet, and skip each other's reports.
+type claim struct {
+	ID       int
+	Journal  string
+	Node     string // the last to renew it
+	Beat     int64  // changes with each renewal; 0 after an orderly stop
+	Consumed uint64 // every consumer had committed this sequence
+}
+
+func (claim) TableName() string { return "journal_claims" }
+
+// Claim ties the database to this journal, and has the outbox deliver to it. It refuses while a node
+// with another journal is running. Call it before anything reads or writes, and then run KeepClaim.
+func (j *Journal) Claim(ctx context.Context, db *store.DB) error {
+	for {
+		var held claim
+		if err := db.Query(ctx).Take(&held).Error; err != nil {
+			return err
+		}
+		if held.Journal != j.identity() {
+			if taken, err := j.takeClaim(ctx, db, held); err != nil {
+				return err
+			} else if !taken {
+				continue
+			}
+		}
+		db.DeliverTo(j.relay)
+		return j.skipConsumed(ctx, held.Consumed)
+	}
+}
+
+// identity tells an in-process journal also from a copy of its folder.
+func (j *Journal) identity() string {
+	if j.embedded == nil {
+		return j.id
+	}
+	host, _ := os.Hostname()
+	dir, _ := filepath.Abs(j.opts.Dir)
+	return fmt.Sprintf("%s/%x", j.id, xxhash.Sum64String(host+" "+dir))
+}
+
+func (j *Journal) takeClaim(ctx context.Context, db *store.DB, held claim) (taken bool, err error) {
+	// Only one node can have an SQLite file open.
+	for end := time.Now().Add(claimLife); db.MySQL && held.Beat != 0 && time.Now().Before(end) && sleep(ctx, claimGap/4); {
+		var now claim
+		if err := db.Query(ctx).Take(&now).Error; err != nil || now.Journal == j.identity() {
+			return false, err
+		}
+		if now.Beat != held.Beat && now.Beat != 0 {
+			return false, errOtherJournal(now.Node)
+		}
+		held = now
+	}
+	err = db.Tx(ctx, func(tx *store.Tx) error {
+		update := tx.Model(&held).Where("journal = ? AND beat = ?", held.Journal, held.Beat).
+			Updates(map[string]any{"journal": j.identity(), "node": j.opts.Node, "beat": 1})
+		taken = update.RowsAffected == 1
+		return update.Error
+	})
+	return taken, err
+}
+
+func errOtherJournal(node string) error {
+	return fmt.Errorf("the node %q uses this database with another journal, so the two would show different fleets; "+
+		"give every node the same nats.url, or each its own database", node)
+}
+
+// skipConsumed moves a journal that is older than the database, as one from a backup is, past the
+// sequences that the database is stamped with. Else those would hide new reports.
+func (j *Journal) skipConsumed(ctx context.Context, consumed uint64) error {
+	if err := j.refresh(ctx); err != nil || j.Last() >= consumed {
+		return err
+	}
+	j.log.Warn("the journal is older than the database; it starts afresh")
+	if err := j.stream.Purge(ctx, jetstream.WithPurgeSequence(max(consumed+1, freshSequence()))); err != nil {
+		return fmt.Errorf("move the journal past the database: %w", err)
+	}
+	return j.refresh(ctx)
+}
+
+// KeepClaim renews the claim until ctx ends, and fails if another journal has taken it.
+func (j *Journal) KeepClaim(ctx context.Context, db *store.DB) error {
+	var last uint64
+	for ; ctx.Err() == nil; sleep(ctx, claimGap) {
+		_, consumed := j.slowest()
+		if !db.MySQL && consumed == last {
+			continue
+		}
+		if lost, err := j.renewClaim(ctx, db, 1+rand.Int64N(math.MaxInt64-1), consumed); lost != nil {
+			return lost
+		} else if err == nil {
+			last = consumed
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	var beat int64
+	if j.embedded == nil {
+		beat = 1 // other nodes may live on
+	}
+	_, consumed := j.slowest()
+	_, _ = j.renewClaim(ctx, db, beat, consumed) // at worst the next journal waits for claimLife
+	return nil
+}
+
+func (j *Journal) renewClaim(ctx context.Context, db *store.DB, beat int64, consumed uint64) (lost, err error) {
+	err = db.Tx(ctx, func(tx *store.Tx) error {
+		var held claim
+		if err := tx.Locked().Take(&held).Error; err != nil {
+			return err
+		}
+		if held.Journal != j.identity() {
+			lost = errOtherJournal(held.Node)
+			return nil
+		}
+		held.Node, held.Beat, held.Consumed = j.opts.Node, beat, max(held.Consumed, consumed)
+		return tx.Rewrite(&held)
+	})
+	return lost, err
+}
+
+// relay writes outbox messages, each as one entry.
+func (j *Journal) relay(ctx context.Context, messages []store.Message) error {
+	kinds := map[string]Kind{model.TopicRegistry: KindVehicleChange, model.TopicCommand: KindCommand}
+	var es Entries
+	for i, m := range messages {
+		kind, known := kinds[m.Topic]
+		if !known {
+			return errors.New("the outbox holds the topic " + m.Topic + ", which this version does not know")
+		}
+		es = append(es.head(kind, 0, "", time.Now().UnixMilli(), len(m.Payload)), m.Payload...)
+		if i+1 == len(messages) || len(es)+len(messages[i+1].Payload) > batchSize {
+			if err := j.Write(ctx, es); err != nil {
+				return err
+			}
+			es = es[:0]
+		}
+	}
+	return nil
+}
