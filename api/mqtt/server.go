@@ -1,0 +1,206 @@
+// Package mqtt is the endpoint for devices: MQTT 3.1, 3.1.1 and 5.0 on three fixed topics.
+// It is not a general broker.
+//
+// It promises that an ack means the report is on disk, that acks keep their order, that a vehicle
+// has one connection of its own among all nodes, and that no client can hold up another.
+// An idle connection costs one shallow goroutine and no buffer.
+package mqtt
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"odograph/model"
+	"odograph/service/fleet/command"
+	"odograph/service/fleet/ingest"
+	"odograph/service/fleet/journal"
+	"odograph/service/store"
+)
+
+const (
+	sweepGap = time.Second
+	// At shutdown, connections are let go at drainRate a second, so that other nodes can take them
+	// in, but all within maxDrain.
+	drainRate = 5000
+	maxDrain  = 10 * time.Second
+)
+
+// Services are what the endpoint stands on.
+type Services struct {
+	Journal  *journal.Journal
+	Ingest   *ingest.Service
+	Commands *command.Courier
+	// Authenticate resolves a gateway's API token.
+	Authenticate func(ctx context.Context, token string) (*model.Caller, error)
+	Clock        model.Clock
+	Log          *slog.Logger
+}
+
+// Server is one node's endpoint.
+type Server struct {
+	Services
+	listeners []listener
+	started   time.Time
+	follower  *journal.Reader
+	signIns   chan struct{} // bounds the look-ups in progress, and so their stacks
+	changes   atomic.Uint64 // counts registry changes, so that a look-up can tell it was overtaken
+	running   sync.WaitGroup
+	buffers   sync.Pool // of *[readBuffer]byte
+	// ctx ends when the server stops. Look-ups made for a connection have no other.
+	ctx context.Context
+
+	mu       sync.RWMutex // taken before a connection's
+	conns    map[*conn]struct{}
+	vehicles map[string]*conn // by VIN, those that signed in themselves
+	gateways map[*conn]struct{}
+}
+
+type listener struct {
+	*net.TCPListener
+	tls *tls.Config
+}
+
+// Listen opens the ports. With a certificate, mqtt.listen speaks TLS, unless mqtt.tls_listen names a second port for that.
+func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Server, error) {
+	s := &Server{
+		Services: services, started: time.Now(), signIns: make(chan struct{}, 256),
+		conns: map[*conn]struct{}{}, vehicles: map[string]*conn{}, gateways: map[*conn]struct{}{},
+		buffers: sync.Pool{New: func() any { return new([readBuffer]byte) }},
+	}
+	secure, err := loadTLS(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.TLSListen == "" {
+		err = s.listen(ctx, "mqtt.listen", cfg.Listen, secure)
+	} else {
+		err = errors.Join(s.listen(ctx, "mqtt.listen", cfg.Listen, nil), s.listen(ctx, "mqtt.tls_listen", cfg.TLSListen, secure))
+	}
+	if err != nil {
+		s.closePorts()
+		return nil, err
+	}
+	s.follower = s.Journal.Follow(s.Journal.Last())
+	return s, nil
+}
+
+func loadTLS(cfg model.MQTTConfig) (*tls.Config, error) {
+	if cfg.TLSCert == "" && cfg.TLSKey == "" && cfg.TLSListen == "" {
+		return nil, nil
+	}
+	if cfg.TLSCert == "" || cfg.TLSKey == "" {
+		return nil, errors.New("MQTT over TLS needs both mqtt.tls_cert and mqtt.tls_key")
+	}
+	certificate, err := tls.LoadX509KeyPair(cfg.TLSCert, cfg.TLSKey)
+	if err != nil {
+		return nil, fmt.Errorf("mqtt.tls_cert and mqtt.tls_key: %w", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, nil
+}
+
+func (s *Server) listen(ctx context.Context, setting, address string, secure *tls.Config) error {
+	// Go's own TCP probes, every 15 s, would cost a mobile device more data than its reports.
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	l, err := config.Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%s: %w", setting, err)
+	}
+	s.listeners = append(s.listeners, listener{l.(*net.TCPListener), secure})
+	return nil
+}
+
+func (s *Server) closePorts() {
+	for _, l := range s.listeners {
+		_ = l.Close()
+	}
+}
+
+// Addr returns the address of mqtt.listen.
+func (s *Server) Addr() net.Addr { return s.listeners[0].Addr() }
+
+// Run serves until ctx ends. It then takes no new connection, lets the open ones go gradually, each
+// after its pending acks, and returns when all are closed.
+func (s *Server) Run(ctx context.Context) error {
+	var cancel context.CancelFunc
+	s.ctx, cancel = context.WithCancel(context.WithoutCancel(ctx))
+	var accepting sync.WaitGroup
+	for _, l := range s.listeners {
+		accepting.Go(func() { s.accept(l) })
+	}
+	s.running.Go(func() { s.follow(s.ctx) })
+	s.running.Go(func() { store.Every(s.ctx, sweepGap, s.sweep) })
+	s.running.Go(func() { store.Every(s.ctx, sweepGap, s.checkGateways) })
+	<-ctx.Done()
+	s.closePorts()
+	accepting.Wait()
+	s.drain()
+	cancel()
+	s.running.Wait()
+	return nil
+}
+
+func (s *Server) accept(l listener) {
+	for {
+		tcp, err := l.AcceptTCP()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			s.Log.Warn("an MQTT connection could not be accepted; is the limit of open files too low?", "error", err)
+			time.Sleep(time.Second)
+			continue
+		}
+		c, err := newConn(s, tcp, l.tls)
+		if err != nil {
+			_ = tcp.Close()
+			continue
+		}
+		s.mu.Lock()
+		s.conns[c] = struct{}{}
+		s.mu.Unlock()
+		s.running.Go(c.signIn)
+	}
+}
+
+func (s *Server) drain() {
+	const steps = 20 // a second
+	conns := s.all()
+	step := max(drainRate/steps, len(conns)/int(steps*maxDrain/time.Second))
+	for i, c := range conns {
+		if c.stop(endShutdown); (i+1)%step == 0 {
+			time.Sleep(time.Second / steps)
+		}
+	}
+}
+
+func (s *Server) all() []*conn {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Collect(maps.Keys(s.conns))
+}
+
+// uptime is the clock for silence: it is cheap to read and never jumps.
+func (s *Server) uptime() time.Duration { return time.Since(s.started) }
+
+// sweep ends the connections that were silent for too long. One pass a second costs far less than
+// moving a timer for each report.
+func (s *Server) sweep() {
+	now := s.uptime()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for c := range s.conns {
+		if deadline := time.Duration(c.deadline.Load()); deadline != 0 && now > deadline {
+			c.stop(c.overdue.Load())
+		}
+	}
+}
