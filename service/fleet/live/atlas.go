@@ -46,7 +46,7 @@ func (v *View) survey(at time.Time) *atlas {
 	return a
 }
 
-// sortByCell is a radix sort, which at 300,000 points takes a sixth of the time of slices.SortFunc.
+// sortByCell is a radix sort, since the first request of each second waits for it.
 func sortByCell(points []point) []point {
 	const digitBits = 10
 	spare := make([]point, len(points))

@@ -14,6 +14,7 @@ import (
 const (
 	PermissionVehicles = "vehicle:list"
 	PermissionScreen   = "screen:view" // the big screen alone, for a wall display
+	ScreenAccess       = PermissionVehicles + "|" + PermissionScreen
 )
 
 // ScreenScope returns what the caller may see on the big screen.

@@ -11,7 +11,6 @@ import (
 
 	"odograph/model"
 	"odograph/service/fleet/journal"
-	"odograph/service/fleet/lastknown"
 	"odograph/service/store"
 )
 
@@ -159,18 +158,6 @@ func (v *View) SetAlarming(ids []int64) {
 	v.roster.markAlarming(sorted, true)
 	v.alarming = sorted
 	v.changes.Add(1)
-}
-
-// SetAsideCounts returns the vehicle's counts that still stand.
-func (v *View) SetAsideCounts(id int64) []lastknown.SetAsideCount {
-	now := v.now().UnixMilli()
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	s := v.roster.find(id)
-	if s == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(s.SetAside), func(c lastknown.SetAsideCount) bool { return !c.Current(now) })
 }
 
 // scan visits the registered vehicles. It lets go of the lock between pages: a waiting writer holds
