@@ -17,7 +17,7 @@ http:
   tls_cert: "" # PEM files; with both set, the port speaks HTTPS
   tls_key: ""
   rate_limit: 1200 # requests a minute for each user, API token or anonymous address
-  trusted_proxies: [] # addresses or networks that may set X-Forwarded-For and X-Forwarded-Proto
+  trusted_proxies: [] # addresses or networks that may set X-Forwarded-For
 
 mqtt:
   listen: 127.0.0.1:1883 # plain MQTT
@@ -25,6 +25,7 @@ mqtt:
   tls_cert: ""
   tls_key: ""
   public_address: "" # host:port that the console tells devices to use; empty: the console's host
+  drain: 5s # on stopping, vehicles are let go over up to this long
 
 mysql:
   dsn: "" # user:password@tcp(host:3306)/database; empty: SQLite in data.dir
@@ -45,6 +46,7 @@ redis:
 
 nats:
   url: "" # an outside JetStream for the journal, required for more than one node; empty: in-process
+  replicas: 0 # copies of the journal; 0: three in a NATS cluster, else one
 
 journal:
   max_size: 0 # 0: fit the disk. /health warns at half; a full journal acknowledges nothing

@@ -70,6 +70,7 @@ CREATE TABLE tokens (
   name {{text 64}} NOT NULL,
   hash {{exact 64}} NOT NULL UNIQUE,
   permissions {{longtext}} NOT NULL,
+  dept_id BIGINT,
   created_at {{time}} NOT NULL,
   expires_at {{time}},
   last_used_at {{time}},

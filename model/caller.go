@@ -48,6 +48,14 @@ func (s Scope) Union(other Scope) Scope {
 	return ScopeOfDepts(slices.Concat(s.Depts, other.Depts)...)
 }
 
+// Within returns the departments that are in both scopes.
+func (s Scope) Within(other Scope) Scope {
+	if s.All {
+		return other
+	}
+	return ScopeOfDepts(slices.DeleteFunc(slices.Clone(s.Depts), func(dept int64) bool { return !other.Has(dept) })...)
+}
+
 // Key is equal for equal scopes, so that callers who see the same can share work. It is not text.
 func (s Scope) Key() string {
 	if s.All {

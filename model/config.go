@@ -56,11 +56,12 @@ type HTTPConfig struct {
 
 // MQTTConfig is the section mqtt.
 type MQTTConfig struct {
-	Listen        string `key:"listen" default:"127.0.0.1:1883"`
-	TLSListen     string `key:"tls_listen"`
-	TLSCert       string `key:"tls_cert"`
-	TLSKey        string `key:"tls_key"`
-	PublicAddress string `key:"public_address"`
+	Listen        string        `key:"listen" default:"127.0.0.1:1883"`
+	TLSListen     string        `key:"tls_listen"`
+	TLSCert       string        `key:"tls_cert"`
+	TLSKey        string        `key:"tls_key"`
+	PublicAddress string        `key:"public_address"`
+	Drain         time.Duration `key:"drain" default:"5s"`
 }
 
 // MySQLConfig is the section mysql.
@@ -86,7 +87,8 @@ type RedisConfig struct {
 
 // NATSConfig is the section nats.
 type NATSConfig struct {
-	URL string `key:"url"`
+	URL      string `key:"url"`
+	Replicas int    `key:"replicas" default:"0"`
 }
 
 // JournalConfig is the section journal.

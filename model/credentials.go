@@ -23,6 +23,7 @@ type Token struct {
 	Name        string     `json:"name"`
 	Hash        string     `json:"-"`
 	Permissions []string   `json:"permissions" gorm:"serializer:json"`
+	DeptID      *int64     `json:"deptId" doc:"If set, the token reaches only this department and those below it."`
 	CreatedAt   time.Time  `json:"createdAt"`
 	ExpiresAt   *time.Time `json:"expiresAt"`
 	LastUsedAt  *time.Time `json:"lastUsedAt"`

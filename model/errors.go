@@ -32,6 +32,7 @@ const (
 	KindTooLarge
 	KindTooMany
 	KindUnavailable
+	KindWrongMethod
 )
 
 // Error is a failure that may be shown to a caller: a stable code and a message in each
@@ -41,6 +42,7 @@ type Error struct {
 	Code       string
 	Field      string        // the input field at fault, if one is
 	RetryAfter time.Duration // zero if waiting does not help
+	Parts      []*Error      // one for each field, when several are at fault
 
 	formats [2]string
 	args    []any
@@ -55,6 +57,7 @@ var (
 	ErrInUse     = Conflict("in_use", "the record refers to a missing one, or others still refer to it", "记录引用的数据不存在，或仍被其他记录引用")
 	ErrInternal  = declare(KindInternal, "internal",
 		"the server failed; its error log has the cause under this request id", "服务器出错，可凭请求编号在错误日志中查看原因")
+	ErrWrongMethod  = declare(KindWrongMethod, "wrong_method", "this path does not take %s; the Allow header lists what it takes", "该路径不支持 %s 方法")
 	ErrDatabaseDown = Unavailable("database_down", "the database cannot be reached; try again shortly", "无法连接数据库，请稍后重试")
 )
 

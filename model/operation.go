@@ -2,6 +2,7 @@ package model
 
 import (
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,7 @@ type Operation struct {
 	Path        string // below /api/v1, with {parameters}
 	Summary     string
 	Description string
-	Access      string   // a permission such as "user:list", or Anyone, SignedIn or InPerson
+	Access      string   // Anyone, SignedIn, InPerson, or a permission such as "user:list"; "a:b|c:d" takes either
 	Status      int      // of success, if not the usual one
 	Limit       Rate     // for each caller, beside http.rate_limit
 	MaxBody     int64    // bytes; 1 MiB if zero
@@ -29,10 +30,13 @@ type Operation struct {
 	Unlimited   bool     // exempt from http.rate_limit
 }
 
-var permissionName = regexp.MustCompile(`^[a-z][a-zA-Z]*:[a-z][a-zA-Z]*$`)
-
-// IsPermission tells whether the name has the form noun:verb.
-func IsPermission(name string) bool { return permissionName.MatchString(name) }
+// Permissions returns those of which a caller needs one; none if Access is not a permission.
+func (o *Operation) Permissions() []string {
+	if o.Access == Anyone || o.Access == SignedIn || o.Access == InPerson {
+		return nil
+	}
+	return strings.Split(o.Access, "|")
+}
 
 // Rate is a number of events allowed in a period.
 type Rate struct {

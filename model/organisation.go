@@ -11,6 +11,9 @@ const (
 	AdminRoleID = 1 // holds every permission, whatever its row lists
 )
 
+// ErrNoDept refuses a department in a request's body, whether it is missing or outside the caller's scope.
+var ErrNoDept = Invalid("dept_not_found", "there is no department %d", "部门 %d 不存在")
+
 // Dept is a department.
 type Dept struct {
 	ID        int64     `json:"id"`

@@ -1,0 +1,10 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+type benchCommand struct{}
+
+func (benchCommand) Run(context.Context, Env) error { return errors.ErrUnsupported }

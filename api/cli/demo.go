@@ -1,0 +1,10 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+type demoCommand struct{}
+
+func (demoCommand) Run(context.Context, Env) error { return errors.ErrUnsupported }

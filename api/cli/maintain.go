@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+type migrateCommand struct{ settingsFlag }
+
+func (c migrateCommand) Run(ctx context.Context, env Env) error {
+	return c.withStores(ctx, env, func(*Node) error {
+		fmt.Fprintln(env.Out, "the database is up to date")
+		return nil
+	})
+}
+
+type resetPasswordCommand struct {
+	settingsFlag
+	User string `arg:"" help:"The user's name."`
+}
+
+func (c resetPasswordCommand) Run(ctx context.Context, env Env) error {
+	return c.withStores(ctx, env, func(n *Node) error {
+		password, err := n.auth.ResetPassword(ctx, c.User)
+		if err == nil {
+			fmt.Fprintln(env.Out, password)
+		}
+		return err
+	})
+}
+
+// withStores opens the database and Redis beside a server that may be running.
+func (f settingsFlag) withStores(ctx context.Context, env Env, work func(*Node) error) error {
+	cfg, err := f.load(env)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(cfg.Data.Dir, 0o700); err != nil {
+		return fmt.Errorf("data.dir: %w", err)
+	}
+	n := newNode(cfg, time.Now, env)
+	defer n.Stop()
+	if err := n.openStores(ctx); err != nil {
+		return err
+	}
+	return work(n)
+}
+
+type openAPICommand struct{}
+
+// Run asks a throwaway node, so that the document is exactly what a server gives.
+func (openAPICommand) Run(ctx context.Context, env Env) error {
+	cfg, err := LoadSettings(nil, nil)
+	if err != nil {
+		return err
+	}
+	if cfg.Data.Dir, err = os.MkdirTemp("", "odograph-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(cfg.Data.Dir)
+	cfg.HTTP.Listen, cfg.MQTT.Listen = "127.0.0.1:0", "127.0.0.1:0"
+	n, err := Start(ctx, cfg, time.Now, Env{Out: io.Discard, Err: io.Discard})
+	if err != nil {
+		return err
+	}
+	defer n.Stop()
+	document, err := n.api.Document()
+	if err == nil {
+		_, err = env.Out.Write(append(document, '\n'))
+	}
+	return err
+}

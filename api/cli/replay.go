@@ -1,0 +1,10 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+type replayCommand struct{}
+
+func (replayCommand) Run(context.Context, Env) error { return errors.ErrUnsupported }

@@ -1,0 +1,10 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+type simulateCommand struct{}
+
+func (simulateCommand) Run(context.Context, Env) error { return errors.ErrUnsupported }

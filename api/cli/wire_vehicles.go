@@ -1,0 +1,7 @@
+package cli
+
+import "context"
+
+type registry struct{}
+
+func (n *Node) wireVehicles(context.Context) error { return nil }

@@ -1,0 +1,72 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"odograph/model"
+	"odograph/service/store"
+)
+
+// FirstUser is the name of the administrator that an installation starts with.
+const FirstUser = "admin"
+
+// CreateFirstUser creates the administrator if there is no user yet. It returns the password if it had to generate one.
+func (s *Service) CreateFirstUser(ctx context.Context) (generated string, err error) {
+	var ids []int64
+	if err := s.db.Query(ctx).Model(&model.User{}).Limit(1).Pluck("id", &ids).Error; err != nil || len(ids) > 0 {
+		return "", err
+	}
+	if s.cfg.AdminPassword == "" {
+		generated = NewPassword()
+	}
+	hash, err := s.HashPassword(ctx, cmp.Or(s.cfg.AdminPassword, generated))
+	if err != nil {
+		return "", fmt.Errorf("auth.admin_password: %w", err)
+	}
+	err = s.db.Change(ctx, func(tx *store.Tx) error {
+		user := model.User{Username: FirstUser, Nickname: "Administrator", PasswordHash: hash, DeptID: model.RootDeptID, Enabled: true}
+		if err := tx.Create(&user).Error; err != nil {
+			return err
+		}
+		return tx.Create(&model.UserRole{UserID: user.ID, RoleID: model.AdminRoleID}).Error
+	})
+	if store.IsDuplicate(err) {
+		return "", nil // another node was first
+	}
+	return generated, err
+}
+
+// ResetPassword gives a user a generated password and ends their logins, for whoever runs the server.
+func (s *Service) ResetPassword(ctx context.Context, username string) (string, error) {
+	password := NewPassword()
+	hash, err := s.HashPassword(ctx, password)
+	if err != nil {
+		return "", err
+	}
+	return password, s.db.Change(ctx, func(tx *store.Tx) error {
+		var user model.User
+		if err := tx.Where("username = ? AND NOT service", model.NormalUsername(username)).Take(&user).Error; err != nil {
+			return store.Found(err, errNoUser.With(username))
+		}
+		if err := tx.Model(&user).Update("password_hash", hash).Error; err != nil {
+			return err
+		}
+		return EndLogins(tx, PasswordChanged, "user_id = ?", user.ID)
+	})
+}
+
+var errNoUser = model.NotFound("user_not_found", "no user who can sign in is named %q", "不存在名为 %q 的可登录用户")
+
+// Warm raises the version, so that nothing cached for another database counts, and loads the departments and menus.
+func (s *Service) Warm(ctx context.Context) error {
+	err := s.db.Change(ctx, func(*store.Tx) error { return nil })
+	if err == nil {
+		_, err = s.Depts(ctx)
+	}
+	if err == nil {
+		_, err = s.Menus(ctx)
+	}
+	return err
+}
