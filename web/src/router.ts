@@ -19,6 +19,7 @@ export const router = createRouter({
   history: createWebHistory(),
   routes: [
     { path: '/sign-in', component: SignIn },
+    { path: '/wall', component: () => import('@/screen/WallDisplay.vue') },
     {
       path: '/',
       component: AppShell,

@@ -8,7 +8,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +20,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"odograph/api/apitest"
 )
 
 //go:embed finder.js
@@ -45,7 +46,7 @@ type Browser struct {
 func Open(t testing.TB, origin string) *Browser {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(chromium(t)),
+		chromedp.ExecPath(apitest.Need(t, "chromium")),
 		chromedp.DisableGPU,
 		chromedp.Flag("accept-lang", "en-GB"),
 		chromedp.Flag("disable-component-update", true),
@@ -88,15 +89,12 @@ func Open(t testing.TB, origin string) *Browser {
 	return b
 }
 
-func chromium(t testing.TB) string {
+// SignedIn is Open for a server's administrator.
+func SignedIn(t testing.TB, s *apitest.Server) *Browser {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Skip("a browser test needs chromium on PATH")
-	return ""
+	b := Open(t, s.URL)
+	b.SignIn("admin", apitest.AdminPassword)
+	return b
 }
 
 // Allow names errors that the test provokes, by a part of their text. Chromium logs every refused request,

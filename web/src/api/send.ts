@@ -43,6 +43,6 @@ export async function send(request: Request): Promise<Response> {
   if (response.ok) return response
 
   const problem = await Problem.of(response)
-  if (problem.status === 401) login.onEnded?.(problem)
+  if (problem.status === 401 && !login.token) login.onEnded?.(problem)
   throw problem
 }

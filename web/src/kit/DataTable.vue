@@ -30,8 +30,10 @@ const props = withDefaults(
       noun?: string
       fields?: readonly Field[]
       formWidth?: number
-      /** Whether a row may be edited, or deleted. */
-      editable?: (row: Row) => boolean
+      /** Adds a row, when that is more than a POST of the form to `path`. */
+      create?: (body: Model) => unknown
+      /** Whether a row may be edited (false: none), or deleted. */
+      editable?: ((row: Row) => boolean) | false
       deletable?: (row: Row) => boolean
       rowKey?: string
       /** Names a row in questions and titles; by default its first column does. */
@@ -44,7 +46,7 @@ const props = withDefaults(
       emptyText?: string
     }
   >(),
-  { rowKey: 'id', search: '' },
+  { rowKey: 'id', search: '', editable: undefined },
 )
 const emit = defineEmits<{ saved: [reply: Model[string], edited: Row | undefined] }>()
 const slots = defineSlots<{ [name: string]: (props: { row: Row; model: Model }) => unknown }>()
@@ -71,7 +73,11 @@ const form = useTemplateRef<{ add: (initial?: object) => void; edit: (row: Row) 
 const editing = shallowRef<Row>()
 const addText = computed(() => (props.noun ? t('addNoun', { noun: props.noun }) : common('add')))
 const mayAdd = computed(() => props.fields && props.resource && can(`${props.resource}:add`))
-const submit = (body: Model, row?: Row) => (row ? request('patch', pathOf(row), { body }) : request('post', props.path, { body }))
+
+function submit(body: Model, row?: Row) {
+  if (row) return request('patch', pathOf(row), { body })
+  return props.create ? props.create(body) : request('post', props.path, { body })
+}
 
 function add(initial?: object) {
   editing.value = undefined
@@ -91,7 +97,8 @@ function saved(reply: unknown) {
 const removal = computed(() => (props.resource ? deleteActions(`${props.resource}:del`, pathOf, nameOf) : undefined))
 const rowActions = computed(() => {
   const all = [...(props.actions ?? [])]
-  if (props.fields) all.unshift({ label: common('edit'), permission: `${props.resource}:edit`, show: props.editable, run: edit })
+  if (props.fields && props.editable !== false)
+    all.unshift({ label: common('edit'), permission: `${props.resource}:edit`, show: props.editable, run: edit })
   if (removal.value) all.push({ ...removal.value.one, show: props.deletable })
   return all.filter((action) => can(action.permission))
 })

@@ -49,3 +49,12 @@ export function viewBox(map: L.Map): string {
   const box = [whole ? -180 : low.lon, Math.max(-90, low.lat), whole ? 180 : high.lon, Math.min(90, high.lat)]
   return box.map((degrees) => degrees.toFixed(5)).join(',')
 }
+
+/** Scattered points, drawn in the narrowest band of longitudes that holds them all: it leaves out the widest gap. */
+export function gather(points: readonly Point[]): L.LatLng[] {
+  const lons = points.map((point) => point.lon).sort((a, b) => a - b)
+  const gaps = lons.map((lon, index) => ({ from: lon, width: (lons[index + 1] ?? (lons[0] ?? 0) + 360) - lon }))
+  const widest = gaps.reduce((a, b) => (b.width > a.width ? b : a), { from: 0, width: 0 })
+  const middle = nearestTurn(widest.from + widest.width / 2 + 180, 0)
+  return points.map((point) => toMap(point, middle))
+}

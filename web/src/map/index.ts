@@ -1,2 +1,2 @@
 export { default as BaseMap } from './BaseMap.vue'
-export { fit, fromMap, pathToMap, toMap, viewBox, type Point } from './geo'
+export { fit, fromMap, gather, pathToMap, toMap, viewBox, type Point } from './geo'

@@ -1,0 +1,42 @@
+import { messages } from '@/kit'
+
+export default messages({
+  overview: ['Overview', '概览'],
+  track: ['Track', '轨迹'],
+  curves: ['Curves', '曲线'],
+  trips: ['Trips', '行程'],
+  alarms: ['Alarms', '告警'],
+  commands: ['Commands', '远程指令'],
+  connections: ['Connections', '连接记录'],
+  setAside: ['Set aside', '搁置的上报'],
+  device: ['Connect a device', '接入设备'],
+
+  connected: ['Connected', '已连接'],
+  notConnected: ['Not connected', '未连接'],
+  lastHeard: ['Last heard {ago}', '最近上报：{ago}'],
+  behind: ['A newer report has arrived and will be shown shortly.', '已有更新的上报，稍后显示。'],
+  neverReported: ['This vehicle has not reported yet.', '该车辆尚未上报。'],
+  liveValues: ['Latest values', '最新数据'],
+  position: ['Position', '位置'],
+  noPosition: ['No position has been reported.', '尚未上报位置。'],
+  asOf: ['Reported {time}', '上报于 {time}'],
+
+  period: ['Period', '时间范围'],
+  earlier: ['Earlier', '更早'],
+  later: ['Later', '更晚'],
+  play: ['Play', '播放'],
+  pause: ['Pause', '暂停'],
+  pace: ['Replay speed', '回放倍速'],
+  replayTime: ['Time of the replay', '回放时间'],
+  noFixes: ['No position was reported in this period.', '该时间段内没有位置上报。'],
+  fixes: ['{shown} of {all} positions', '显示 {all} 个位置中的 {shown} 个'],
+  fields: ['Fields', '字段'],
+  noReports: ['Nothing was reported in this period.', '该时间段内没有上报。'],
+  noValues: ['Not reported in this period.', '该时间段内未上报。'],
+  zoomHint: ['{count} reports. Drag across a curve to look closer.', '共 {count} 条上报。在曲线上拖动可放大。'],
+
+  reason: ['Reason', '原因'],
+  leftOut: ['Fields left out', '被忽略的字段'],
+  payload: ['Payload', '报文内容'],
+  nothingAside: ['Everything that this vehicle sent in the last 30 days was understood.', '最近 30 天该车辆的上报均已正常处理。'],
+})

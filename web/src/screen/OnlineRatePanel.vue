@@ -1,0 +1,78 @@
+<script setup lang="ts">
+import { computed, ref, watch } from 'vue'
+import { AppChart, type ChartOption } from '@/chart'
+import { api, can, formatNumber, LoadState, palette, PanelCard, useLoad, useVisible } from '@/kit'
+import LossReport from './LossReport.vue'
+import t from './screen.messages'
+
+const hourMs = 3_600_000
+/** Samples are at most a minute apart. A wider gap means that no node ran, and is drawn as a gap. */
+const gapMs = 150_000
+
+const { data, error, loading, reload } = useLoad(() => api.get('/live/online-rate'), { every: 5000 })
+const hours = ref(24)
+const spans = [1, 6, 24].map((n) => ({ value: n, label: t('hours', { n }) }))
+
+const curve = computed(() => {
+  const points = data.value?.points.map((point) => ({ ...point, at: Date.parse(point.at) })) ?? []
+  const since = (points.at(-1)?.at ?? 0) - hours.value * hourMs
+  return points
+    .filter((point) => point.at >= since)
+    .flatMap(({ at, online, total }, index, all) => {
+      const sample: [number, number | null] = [at, total ? (100 * online) / total : null]
+      const gap: [number, null] = [at - 1, null]
+      return at - (all[index - 1]?.at ?? at) > gapMs ? [gap, sample] : [sample]
+    })
+})
+
+const stretch = ref<[string, string]>(['', ''])
+const explaining = ref(false)
+function explain(from: number, to: number) {
+  stretch.value = [new Date(from).toISOString(), new Date(to).toISOString()]
+  explaining.value = true
+}
+const explainAll = () => explain(curve.value[0]?.[0] ?? Date.now(), curve.value.at(-1)?.[0] ?? Date.now())
+watch(useVisible(), () => (explaining.value = false))
+
+const option = computed<ChartOption>(() => ({
+  xAxis: { type: 'time' },
+  yAxis: { type: 'value', scale: true, max: 100, minInterval: 1, splitNumber: 3, axisLabel: { formatter: '{value}%' } },
+  tooltip: { valueFormatter: (value) => formatNumber(value as number, 1, '%') },
+  series: [
+    {
+      type: 'line',
+      name: t('onlineRate'),
+      data: curve.value,
+      areaStyle: { opacity: 0.12 },
+      markArea: {
+        itemStyle: { color: palette.value.warning, opacity: 0.2 },
+        data: explaining.value ? [[{ xAxis: stretch.value[0] }, { xAxis: stretch.value[1] }]] : [],
+      },
+    },
+  ],
+}))
+</script>
+
+<template>
+  <PanelCard :title="t('onlineRate')" class="online-rate">
+    <template #actions>
+      <el-button v-if="can('vehicle:list')" link type="primary" :title="t('whyHint')" @click="explainAll">
+        {{ t('why') }}
+      </el-button>
+      <el-segmented v-model="hours" :options="spans" size="small" />
+    </template>
+    <LoadState :loading :error="data ? undefined : error" @retry="reload">
+      <AppChart
+        :option
+        :label="t('onlineRate')"
+        :title="can('vehicle:list') ? t('whyHint') : undefined"
+        height="100%"
+        :selectable="can('vehicle:list')"
+        @select="explain"
+      />
+    </LoadState>
+    <el-drawer v-model="explaining" :title="t('lossTitle')" size="660px" append-to-body destroy-on-close>
+      <LossReport v-model="stretch" />
+    </el-drawer>
+  </PanelCard>
+</template>

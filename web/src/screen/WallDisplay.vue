@@ -1,0 +1,38 @@
+<script setup lang="ts">
+import { useEventListener, useTitle } from '@vueuse/core'
+import { login } from '@/api/send'
+import { display, EmptyState } from '@/kit'
+import BrandMark from '@/shell/BrandMark.vue'
+import LookSwitches from '@/shell/LookSwitches.vue'
+import BigScreen from './BigScreen.vue'
+import t from './screen.messages'
+
+// The token stands after the "#", which a browser never sends, so it reaches no access log.
+const token = (login.token = location.hash.slice(1))
+useEventListener('hashchange', () => location.reload())
+useTitle(() => display.title)
+</script>
+
+<template>
+  <main class="wall">
+    <BigScreen v-if="token">
+      <template #title><BrandMark /></template>
+      <template #tools><LookSwitches /></template>
+    </BigScreen>
+    <EmptyState v-else class="fill" icon="Link" :text="t('linkIncomplete')" />
+  </main>
+</template>
+
+<style scoped>
+.wall {
+  height: 100%;
+  padding: var(--gap);
+  overflow: auto;
+}
+/* A wall is read from afar. */
+@media (width >= 1800px) {
+  .wall {
+    font-size: 15px;
+  }
+}
+</style>
