@@ -2,7 +2,7 @@
 import { useElementSize } from '@vueuse/core'
 import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue'
 import { palette } from '@/kit'
-import { createChart, withDefaults, type ChartOption } from './echarts'
+import { createChart, completed, type ChartOption } from './echarts'
 
 /** An ECharts chart in the console's theme. With `selectable`, dragging across it picks a stretch of the x axis. */
 const props = withDefaults(defineProps<{ option: ChartOption; label: string; height?: string; selectable?: boolean }>(), {
@@ -24,7 +24,7 @@ watch([hasRoom, palette], (_, __, onCleanup) => {
   })
 })
 watch([chart, () => props.option], () =>
-  chart.value?.setOption(withDefaults(props.option), { replaceMerge: ['series', 'xAxis', 'yAxis'] }),
+  chart.value?.setOption(completed(props.option), { replaceMerge: ['series', 'xAxis', 'yAxis'] }),
 )
 watch([size.width, size.height], () => hasRoom.value && chart.value?.resize())
 

@@ -63,7 +63,7 @@ function theme() {
 export const createChart = (element: HTMLElement) => init(element, theme(), { locale: language.value.toUpperCase() })
 
 /** A tooltip is drawn on the canvas: as HTML it would need inline styles, and could carry users' text as markup. */
-export function withDefaults(option: ChartOption): ChartOption {
+export function completed(option: ChartOption): ChartOption {
   const tooltip = { trigger: option.xAxis ? 'axis' : 'item', confine: true, ...option.tooltip, renderMode: 'richText' } as const
   return { animation: false, ...(option.legend && { grid: { top: 32 } }), ...option, tooltip }
 }
