@@ -67,7 +67,7 @@ func (j *Journal) identity() string {
 
 func (j *Journal) takeClaim(ctx context.Context, db *store.DB, held claim) (taken bool, err error) {
 	// Only one node can have an SQLite file open.
-	for end := time.Now().Add(claimLife); db.MySQL && held.Beat != 0 && time.Now().Before(end) && sleep(ctx, claimGap/4); {
+	for end := time.Now().Add(claimLife); db.MySQL && held.Beat != 0 && time.Now().Before(end) && store.Pause(ctx, claimGap/4); {
 		var now claim
 		if err := db.Query(ctx).Take(&now).Error; err != nil || now.Journal == j.identity() {
 			return false, err
@@ -107,7 +107,7 @@ func (j *Journal) skipConsumed(ctx context.Context, consumed uint64) error {
 // KeepClaim renews the claim until ctx ends, and fails if another journal has taken it.
 func (j *Journal) KeepClaim(ctx context.Context, db *store.DB) error {
 	var last uint64
-	for ; ctx.Err() == nil; sleep(ctx, claimGap) {
+	for ; ctx.Err() == nil; store.Pause(ctx, claimGap) {
 		_, consumed := j.slowest()
 		if !db.MySQL && consumed == last {
 			continue

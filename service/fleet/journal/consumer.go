@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"odograph/service/store"
 )
 
 // consumer is this node's side of a durable consumer.
@@ -65,7 +67,7 @@ func (j *Journal) takeTurn(ctx, turn context.Context, name string, c *consumer, 
 			pauses.Reset()
 		}
 		j.log.Warn("a journal consumer failed and will go on from its cursor", "consumer", name, "error", err)
-		if !sleep(ctx, pauses.NextBackOff()) {
+		if !store.Pause(ctx, pauses.NextBackOff()) {
 			return
 		}
 	}

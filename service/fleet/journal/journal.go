@@ -19,7 +19,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -111,13 +110,3 @@ func (j *Journal) NewConnectionID() ConnectionID {
 
 // Last returns the newest sequence that this node knows of.
 func (j *Journal) Last() uint64 { return j.tail.newest() }
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -62,6 +62,12 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	require.Eventually(t, holds, patience, 5*time.Millisecond, what)
 }
 
+func backlog(t *testing.T, j *Journal) int64 {
+	var health model.Health
+	_ = j.Check(t.Context(), &health)
+	return health.HistoryBacklog
+}
+
 // collector is a consumer that remembers the numbered entries it was given.
 type collector struct {
 	mu   sync.Mutex
@@ -195,12 +201,13 @@ func TestConcurrentWritesShareBatchesAndKeepEachWritersOrder(t *testing.T) {
 func TestTheBacklogIsZeroOnlyWhenHistoryAndStateHaveReachedTheEnd(t *testing.T) {
 	t.Parallel()
 	j := open(t, Options{})
-	assert.Zero(t, j.Lag(t.Context()).Backlog)
+	assert.Zero(t, backlog(t, j))
 	write(t, j, 7, 8)
 	collect(t, j, History).expect(t, 7, 8)
-	lag := j.Lag(t.Context())
-	assert.EqualValues(t, 2, lag.Backlog)
-	assert.Equal(t, time.UnixMilli(6999), lag.Through)
+	var health model.Health
+	require.Nil(t, j.Check(t.Context(), &health))
+	assert.EqualValues(t, 2, health.HistoryBacklog)
+	assert.EqualValues(t, 6999, health.HistoryThrough.UnixMilli())
 
 	consume(t, j, State, func(ctx context.Context, r *Reader) error {
 		for {
@@ -210,7 +217,7 @@ func TestTheBacklogIsZeroOnlyWhenHistoryAndStateHaveReachedTheEnd(t *testing.T) 
 			r.Reached(r.Position())
 		}
 	})
-	eventually(t, "the backlog to drain", func() bool { return j.Lag(t.Context()).Backlog == 0 })
+	eventually(t, "the backlog to drain", func() bool { return backlog(t, j) == 0 })
 	assert.Equal(t, j.Last()-2, j.Cursor(State), "reaching is not committing")
 }
 
@@ -242,14 +249,13 @@ func TestAFullJournalRefusesWritesNamesTheLaggardAndRecovers(t *testing.T) {
 	}
 	j.Note(numbered(100))
 	eventually(t, "the health message", func() bool {
-		problems := fmt.Sprint(j.Lag(t.Context()).Problems)
-		return strings.Contains(problems, "journal.max_size") && strings.Contains(problems, `"archive" lags`)
+		return strings.Contains(fmt.Sprint(j.problem()), `journal.max_size, so reports are refused until the consumer "archive"`)
 	})
 
 	close(release)
 	eventually(t, "writes to be taken again", func() bool { return j.Write(t.Context(), numbered(101)) == nil })
 	slow.expect(t, append(written, 100, 101)...)
-	eventually(t, "a clean bill of health", func() bool { return len(j.Lag(t.Context()).Problems) == 0 })
+	eventually(t, "a clean bill of health", func() bool { return j.problem() == nil })
 	_, err := follower.Next(t.Context())
 	assert.ErrorIs(t, err, ErrGap)
 }

@@ -3,24 +3,26 @@ package journal
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"time"
+
+	"odograph/model"
 )
 
-// Lag is how far the consumers are behind.
-type Lag struct {
-	// Backlog counts the batches that history or state has yet to reach. It is 0 exactly when all
-	// that was acknowledged has reached both.
-	Backlog uint64
-	// Through is the time of arrival up to which that is so. It is zero if it cannot be told.
-	Through time.Time
-	// Consumers has the batches that each consumer has yet to reach.
-	Consumers map[string]uint64
-	// Bytes is the size of the journal, and Limit the most that it may have.
-	Bytes, Limit int64
-	// Problems are sentences for an operator.
-	Problems []string
-}
+// Anyone may read these, so they name no address and repeat no inner error.
+var (
+	problemUnreachable = model.Unavailable("journal_unreachable",
+		"the journal's NATS server does not answer, so reports are refused", "上报日志的 NATS 服务无响应，上报数据将被拒收")
+	problemFailing = model.Unavailable("journal_unavailable",
+		"the journal cannot be written, so reports are refused; the server's log has the cause", "上报日志无法写入，上报数据将被拒收；原因见服务器日志")
+	problemDiskFull = model.Unavailable("journal_disk_full",
+		"the journal's disk is full, so reports are refused until it has room", "上报日志所在磁盘已满，腾出空间前上报数据将被拒收")
+	problemFull = model.Unavailable("journal_full",
+		"the journal has reached journal.max_size, so reports are refused until the consumer %q catches up",
+		"上报日志已达到 journal.max_size，消费者 %q 赶上之前上报数据将被拒收")
+	problemFilling = model.Unavailable("journal_filling",
+		"the journal is %d%% full; the consumer %q lags most", "上报日志已用 %d%%，消费者 %q 落后最多")
+)
 
 // arrival is when the earliest entry of a batch arrived.
 type arrival struct {
@@ -28,40 +30,48 @@ type arrival struct {
 	at  time.Time
 }
 
-// Lag measures the backlog, as of now.
-func (j *Journal) Lag(ctx context.Context) Lag {
+// Check is the journal's model.HealthCheck. The backlog counts batches.
+func (j *Journal) Check(ctx context.Context, health *model.Health) *model.Error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	lag := Lag{Through: time.Now(), Consumers: map[string]uint64{}}
+	health.HistoryThrough = time.Now().UTC()
 	// Only the stream knows what other nodes have acknowledged.
 	reachable := j.embedded != nil || j.refresh(ctx) == nil
-	last, u, cursors := j.Last(), j.usage.Load(), j.turns.cursors()
-	behind := func(name string) uint64 { return last - min(last, max(cursors[name].Reached, u.first-1)) }
-	for name := range cursors {
-		lag.Consumers[name] = behind(name)
+	last, cursors := j.Last(), j.turns.cursors()
+	reached := min(last, max(min(cursors[History].Reached, cursors[State].Reached), j.usage.Load().first-1))
+	if health.HistoryBacklog = int64(last - reached); !reachable {
+		health.HistoryBacklog = max(health.HistoryBacklog, 1)
 	}
-	lag.Backlog, lag.Bytes, lag.Limit = max(behind(History), behind(State)), u.bytes, u.limit
+	if health.HistoryBacklog > 0 {
+		health.HistoryThrough = j.arrivalOf(ctx, reached+1).UTC()
+	} else {
+		j.oldest.Store(&arrival{at: health.HistoryThrough})
+	}
 	if !reachable {
-		lag.Backlog, lag.Through = max(lag.Backlog, 1), time.Time{}
-		lag.Problems = append(lag.Problems, "the journal's NATS server does not answer")
-	} else if lag.Backlog > 0 {
-		lag.Through = j.arrivalOf(ctx, last-lag.Backlog+1)
+		return problemUnreachable
 	}
-	if err := cmp.Or(j.Failure(), u.diskFull()); err != nil {
-		lag.Problems = append(lag.Problems, fmt.Sprintf("reports are refused, because %v", err))
-	}
-	if name, _ := j.slowest(); u.fullerThan(0.5) {
-		lag.Problems = append(lag.Problems, fmt.Sprintf("the journal is %d%% full; the consumer %q lags most", 100*u.bytes/u.limit, name))
-	}
-	return lag
+	return j.problem()
 }
 
-// arrivalOf returns the instant before anything in a batch arrived, or the last such answer if it cannot be read.
-func (j *Journal) arrivalOf(ctx context.Context, seq uint64) time.Time {
-	var known arrival
-	if p := j.oldest.Load(); p != nil {
-		known = *p
+func (j *Journal) problem() *model.Error {
+	u := j.usage.Load()
+	laggard, _ := j.slowest()
+	switch failure := cmp.Or(u.diskFull(), j.Failure()); {
+	case errors.Is(failure, errDiskFull):
+		return problemDiskFull
+	case errors.Is(failure, errFull):
+		return problemFull.With(laggard)
+	case failure != nil:
+		return problemFailing
+	case u.fullerThan(0.5):
+		return problemFilling.With(100*u.bytes/u.limit, laggard)
 	}
+	return nil
+}
+
+// arrivalOf returns the instant before anything in a batch arrived, or the last answer if it cannot be read.
+func (j *Journal) arrivalOf(ctx context.Context, seq uint64) time.Time {
+	known := *cmp.Or(j.oldest.Load(), &arrival{at: time.Unix(0, 0)})
 	if known.seq == seq {
 		return known.at
 	}

@@ -72,7 +72,7 @@ func TestAnotherNodeTakesOverFromOneThatIsCutOff(t *testing.T) {
 	entry := readUntil(t, b, KindNodeGone)
 	require.NoError(t, entry.Decode(&gone))
 	assert.Equal(t, NodeGone{Run: a.Run(), Node: "a"}, gone)
-	assert.NotZero(t, a.Lag(t.Context()).Backlog, "a node that cannot tell must not claim to be drained")
+	assert.NotZero(t, backlog(t, a), "a node that cannot tell must not claim to be drained")
 }
 
 func TestANodeGoesOnWhenTheOutsideServerComesBackEmpty(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"odograph/service/store"
 )
 
 const (
@@ -99,7 +101,7 @@ func (r *Reader) catchUp(ctx context.Context, count uint64) (run []*Batch, err e
 	case errors.Is(err, jetstream.ErrMsgNotFound):
 		return r.passHole(ctx, next)
 	}
-	sleep(ctx, retryPause)
+	store.Pause(ctx, retryPause)
 	return nil, nil
 }
 
@@ -117,7 +119,7 @@ func (r *Reader) passHole(ctx context.Context, seq uint64) ([]*Batch, error) {
 		r.journal.log.Error("a journal batch is lost", "sequence", seq)
 		return []*Batch{{Seq: seq}}, nil
 	}
-	sleep(ctx, retryPause)
+	store.Pause(ctx, retryPause)
 	return nil, nil
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"odograph/service/store"
 )
 
 const (
@@ -44,7 +46,7 @@ type cursor struct {
 }
 
 func (j *Journal) keepRoster(ctx context.Context) {
-	for sleep(ctx, roundGap) {
+	for store.Pause(ctx, roundGap) {
 		if j.tryRound(ctx) {
 			j.turns.countSilence()
 		}
@@ -74,7 +76,7 @@ func (j *Journal) round(ctx context.Context) error {
 	for {
 		err := j.rewriteRoster(ctx)
 		lostRace := isAPIError(err, server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr)
-		if !lostRace || !sleep(ctx, rand.N(20*time.Millisecond)) {
+		if !lostRace || !store.Pause(ctx, rand.N(20*time.Millisecond)) {
 			return err
 		}
 	}

@@ -3,11 +3,11 @@ package journal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"odograph/service/store"
 )
 
 const (
@@ -27,7 +27,7 @@ type usage struct {
 
 func (u *usage) diskFull() error {
 	if 0 <= u.diskFree && u.diskFree < diskReserve {
-		return fmt.Errorf("%w: its disk has only %s free", ErrUnavailable, humanize.IBytes(uint64(u.diskFree)))
+		return errDiskFull
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (j *Journal) measured(state jetstream.StreamState, limit int64) {
 func (j *Journal) keepStream(ctx context.Context) {
 	var marked uint64 // the slowest cursor at markedAt
 	markedAt := time.Now()
-	for sleep(ctx, upkeepGap) {
+	for store.Pause(ctx, upkeepGap) {
 		var through uint64
 		if u := j.usage.Load(); u.fullerThan(0.25) || u.diskFull() != nil {
 			_, through = j.slowest()

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"odograph/service/store"
 )
 
 const (
@@ -15,7 +17,10 @@ const (
 	retryPause   = 250 * time.Millisecond
 )
 
-var errFull = fmt.Errorf("%w: it has reached journal.max_size", ErrUnavailable)
+var (
+	errFull     = fmt.Errorf("%w: it has reached journal.max_size", ErrUnavailable)
+	errDiskFull = fmt.Errorf("%w: its disk has less than %d MiB free", ErrUnavailable, diskReserve>>20)
+)
 
 // write stores one batch at a time, which keeps them in order.
 func (j *Journal) write(ctx context.Context) {
@@ -72,7 +77,7 @@ func (w *writer) fail(first *outgoing, err error) {
 
 // recover waits until an empty batch can be stored, and reports whether that came before ctx ended.
 func (j *Journal) recover(ctx context.Context) bool {
-	for pause := retryPause; sleep(ctx, pause); pause = min(2*pause, time.Second) {
+	for pause := retryPause; store.Pause(ctx, pause); pause = min(2*pause, time.Second) {
 		_ = j.refresh(ctx) // if the stream does not answer, the probe says so
 		err := j.usage.Load().full()
 		if err == nil {
@@ -89,7 +94,7 @@ func (j *Journal) recover(ctx context.Context) bool {
 
 func (j *Journal) probe() error {
 	err := j.store([]byte{formatVersion}, 0)
-	if err != nil && j.embedded != nil && !errors.Is(err, errFull) {
+	if err != nil && j.embedded != nil && !errors.Is(err, errFull) && !errors.Is(err, errDiskFull) {
 		// After a failed write to disk, JetStream refuses every other until it is restarted.
 		j.embedded.stop()
 		if err := j.embedded.start(); err != nil {
