@@ -1,0 +1,28 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+
+	"odograph/api/rest"
+	"odograph/model"
+	"odograph/service/setting"
+)
+
+// RegisterSettings adds the operations on system settings.
+func RegisterSettings(api *rest.API, settings *setting.Service) {
+	rest.Register(api, model.Operation{
+		ID: "getPublicSettings", Method: http.MethodGet, Path: "/settings/public", Access: model.Anyone, Summary: "Get the settings that shape every page",
+	}, func(ctx context.Context, _ *rest.None) (setting.PublicSettings, error) {
+		all, err := settings.Settings(ctx)
+		return all.PublicSettings, err
+	})
+	rest.Register(api, model.Operation{
+		ID: "getSettings", Method: http.MethodGet, Path: "/settings", Access: "setting:list", Summary: "Get the system settings",
+	}, func(ctx context.Context, _ *rest.None) (setting.Settings, error) { return settings.Settings(ctx) })
+	rest.Register(api, model.Operation{
+		ID: "updateSettings", Method: http.MethodPatch, Path: "/settings", Access: "setting:edit", Summary: "Update the system settings",
+	}, func(ctx context.Context, in *rest.Body[setting.SettingsPatch]) (setting.Settings, error) {
+		return settings.UpdateSettings(ctx, in.Body)
+	})
+}
