@@ -5,17 +5,17 @@ import (
 
 	"odograph/api/admin"
 	"odograph/job"
-	"odograph/service/setting"
+	system "odograph/service/setting"
 )
 
 type ops struct {
-	settings *setting.Service
+	settings *system.Service
 	tasks    job.Tasks
 }
 
 // wireOps builds what the fleet's parts read settings from and register tasks with.
 func (n *Node) wireOps(ctx context.Context) error {
-	n.settings = setting.New(n.db, n.cache)
+	n.settings = system.New(n.db, n.cache)
 	n.tileURL = func(ctx context.Context) string {
 		settings, _ := n.settings.Settings(ctx) // without them the map draws its own outlines
 		return settings.MapTileURL

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	_ "time/tzdata" // a container or Windows may have no zone files
 
 	"gorm.io/gorm"
 
