@@ -6,6 +6,7 @@ CREATE TABLE last_known (
   report_seq BIGINT NOT NULL,
   seen_at BIGINT NOT NULL,
   connection_id BIGINT NOT NULL,
+  gateway BOOLEAN NOT NULL,
   node {{exact 255}} NOT NULL,
   ended {{exact 64}} NOT NULL,
   set_aside {{longtext}} NOT NULL,

@@ -23,7 +23,10 @@ type Presence struct {
 	last unique.Handle[lastConnection] // shared, since a whole fleet has only a few different ones
 }
 
-type lastConnection struct{ node, ended string }
+type lastConnection struct {
+	node, ended string
+	gateway     bool
+}
 
 // SetAsideCount counts a vehicle's set-aside reports of one reason.
 type SetAsideCount struct {
@@ -40,10 +43,15 @@ func (c SetAsideCount) Current(now int64) bool { return now-c.LastAt < SetAsideW
 
 // LastConnection returns the node of the newest connection and, if it is over, why it ended.
 func (p *Presence) LastConnection() (node, ended string) {
+	last := p.newest()
+	return last.node, last.ended
+}
+
+func (p *Presence) newest() lastConnection {
 	if p.last == (unique.Handle[lastConnection]{}) {
-		return "", ""
+		return lastConnection{}
 	}
-	return p.last.Value().node, p.last.Value().ended
+	return p.last.Value()
 }
 
 // Apply takes in the batch's entry i, which is about this vehicle.
@@ -60,8 +68,9 @@ func (p *Presence) Apply(batch *journal.Batch, i int) {
 		}
 	case journal.KindConnected:
 		var c journal.Connection
-		if e.Decode(&c) == nil {
-			p.Connection, p.last = c.ID, unique.Make(lastConnection{node: c.Node})
+		ownIsOpen := p.Connection != 0 && !p.newest().gateway
+		if e.Decode(&c) == nil && (!c.Gateway || !ownIsOpen) {
+			p.Connection, p.last = c.ID, unique.Make(lastConnection{node: c.Node, gateway: c.Gateway})
 		}
 	case journal.KindDisconnected:
 		var c journal.Connection

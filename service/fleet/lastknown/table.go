@@ -27,7 +27,8 @@ type Table struct{ db *store.DB }
 func NewTable(db *store.DB) *Table { return &Table{db: db} }
 
 const selectRecords = `SELECT v.id, v.vin, v.revision, v.dept_id, v.fleet_id, v.enabled,
-	COALESCE(k.report_seq, 0), COALESCE(k.seen_at, 0), COALESCE(k.connection_id, 0), k.node, k.ended, k.set_aside, k.state
+	COALESCE(k.report_seq, 0), COALESCE(k.seen_at, 0), COALESCE(k.connection_id, 0), COALESCE(k.gateway, FALSE),
+	k.node, k.ended, k.set_aside, k.state
 	FROM vehicles v LEFT JOIN last_known k ON k.vehicle_id = v.id`
 
 // Load calls visit for every registered vehicle, with an empty record if it has no row.
@@ -46,12 +47,13 @@ func (t *Table) read(ctx context.Context, visit func(model.VehicleChange, Record
 		v                            model.VehicleChange
 		r                            Record
 		seq, connection              int64
+		gateway                      bool
 		node, ended, setAside, state sql.RawBytes
 	)
-	into := []any{&v.ID, &v.VIN, &v.Revision, &v.DeptID, &v.FleetID, &v.Enabled, &seq, &r.SeenAt, &connection, &node, &ended, &setAside, &state}
+	into := []any{&v.ID, &v.VIN, &v.Revision, &v.DeptID, &v.FleetID, &v.Enabled, &seq, &r.SeenAt, &connection, &gateway, &node, &ended, &setAside, &state}
 	return t.db.EachRow(ctx, query, args, into, func() error {
 		r.Seq, r.Connection, r.State, r.SetAside = uint64(seq), journal.ConnectionID(connection), State(state), nil
-		r.last = unique.Make(lastConnection{node: string(node), ended: string(ended)})
+		r.last = unique.Make(lastConnection{node: string(node), ended: string(ended), gateway: gateway})
 		if len(setAside) > 0 {
 			if err := json.Unmarshal(setAside, &r.SetAside); err != nil {
 				return fmt.Errorf("the last known row of %s: %w", v.VIN, err)
@@ -66,16 +68,16 @@ func (t *Table) read(ctx context.Context, visit func(model.VehicleChange, Record
 type Rows []any
 
 // columns has through last, because MySQL assigns from left to right and the others test it.
-var columns = []string{"vehicle_id", "report_seq", "seen_at", "connection_id", "node", "ended", "set_aside", "state", "through"}
+var columns = []string{"vehicle_id", "report_seq", "seen_at", "connection_id", "gateway", "node", "ended", "set_aside", "state", "through"}
 
 // Add copies a record that holds everything up to the journal's sequence through.
 func (rows Rows) Add(vehicle int64, r *Record, through uint64) Rows {
-	node, ended := r.LastConnection()
+	last := r.newest()
 	setAside := []byte{}
 	if len(r.SetAside) > 0 {
 		setAside, _ = json.Marshal(r.SetAside) // numbers and a text cannot fail
 	}
-	return append(rows, vehicle, int64(r.Seq), r.SeenAt, int64(r.Connection), node, ended, string(setAside),
+	return append(rows, vehicle, int64(r.Seq), r.SeenAt, int64(r.Connection), last.gateway, last.node, last.ended, string(setAside),
 		slices.Concat([]byte(r.State)), int64(through))
 }
 
@@ -87,5 +89,5 @@ func (t *Table) Save(ctx context.Context, rows Rows) error {
 
 // DropDeleted removes the rows of vehicles that no longer exist.
 func (t *Table) DropDeleted(ctx context.Context) (int64, error) {
-	return t.db.DeleteInSteps(ctx, "last_known", "vehicle_id", "NOT EXISTS (SELECT 1 FROM vehicles v WHERE v.id = vehicle_id)")
+	return t.db.DeleteInSteps(ctx, "last_known", "vehicle_id", "vehicle_id IN (SELECT id FROM deleted_vehicles)")
 }
