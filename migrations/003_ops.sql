@@ -6,7 +6,7 @@ INSERT INTO settings (id, content) VALUES (1, '{}');
 
 CREATE TABLE dicts (
   id {{id}},
-  name {{exact 64}} NOT NULL UNIQUE,
+  name {{text 64}} NOT NULL UNIQUE,
   description {{text 255}} NOT NULL,
   items {{longtext}} NOT NULL,
   created_at {{time}} NOT NULL,

@@ -90,7 +90,7 @@ func (s *Service) Items(ctx context.Context, name string) ([]DictItem, error) {
 // Dicts lists dictionaries.
 func (s *Service) Dicts(ctx context.Context, q model.ListQuery) (model.Page[Dict], error) {
 	return store.List[Dict](s.db.Query(ctx), q, store.Listing{
-		Search: []string{"LOWER(name)", "description"}, Default: "name",
+		Search: []string{"name", "description"}, Default: "name",
 		Sorts: map[string]string{"name": "name", "createdAt": "id", "updatedAt": "updated_at"},
 	})
 }
