@@ -134,7 +134,6 @@ defineExpose({ reload, add, edit, query })
         <el-button v-if="mayAdd" type="primary" :icon="icons.Plus" @click="add()">{{ addText }}</el-button>
         <TableTools v-model:shown="shownKeys" :columns :export-path="noExport ? undefined : path" :query @refresh="reload" />
       </div>
-    </div>
     <div v-if="selected.length" class="table-bar table-batch">
       <strong>{{ t('selected', { n: selected.length }) }}</strong>
       <el-button
@@ -149,6 +148,7 @@ defineExpose({ reload, add, edit, query })
         {{ action.label }}
       </el-button>
       <el-button link @click="grid?.clearSelection()">{{ t('clearSelection') }}</el-button>
+    </div>
     </div>
     <TableGrid
       ref="grid"
@@ -207,6 +207,7 @@ defineExpose({ reload, add, edit, query })
 
 <style>
 .table-bar {
+  position: relative;
   display: flex;
   flex-wrap: wrap;
   align-items: center;
@@ -216,8 +217,12 @@ defineExpose({ reload, add, edit, query })
 .table-buttons {
   margin-left: auto;
 }
-.table-batch {
-  padding-block: 6px;
+/* It covers the filters, so that ticking a row does not move the rows under the pointer. */
+.table-bar.table-batch {
+  position: absolute;
+  z-index: 2;
+  inset: 0;
+  padding-block: 0;
   background: var(--el-color-primary-light-9);
 }
 .table-bar .el-button + .el-button {
@@ -235,6 +240,12 @@ defineExpose({ reload, add, edit, query })
   padding: 20px 16px;
 }
 .data-table > .el-pagination {
-  padding: 10px 12px;
+  position: sticky;
+  z-index: 4;
+  bottom: calc(-1 * var(--gap));
+  margin-top: -1px;
+  padding: 8px 12px;
+  border-top: 1px solid var(--line);
+  background: var(--surface);
 }
 </style>

@@ -18,7 +18,8 @@ defineProps<{ title?: string; flush?: boolean }>()
   display: flex;
   flex-direction: column;
   min-width: 0;
-  overflow: hidden;
+  min-height: 0;
+  overflow: clip;
   border: 1px solid var(--line);
   border-radius: var(--radius);
   background: var(--surface);

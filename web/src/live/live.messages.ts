@@ -42,4 +42,5 @@ export default messages({
   'aside.time_too_old': ['Time too far back', '时间过早'],
   'aside.bad_position': ['Impossible position', '位置无效'],
   'aside.bad_field': ['Impossible value', '字段值无效'],
+  'aside.bad_result': ['Unusable command result', '指令结果无效'],
 })
