@@ -4,11 +4,17 @@ import (
 	"context"
 	"path/filepath"
 
+	"odograph/api/fleet"
+	"odograph/api/mqtt"
+	"odograph/model"
+	"odograph/service/fleet/command"
+	"odograph/service/fleet/ingest"
 	"odograph/service/fleet/journal"
 )
 
 type devices struct {
-	journal *journal.Journal
+	journal  *journal.Journal
+	commands *command.Service
 }
 
 func (n *Node) wireJournal(ctx context.Context) (err error) {
@@ -28,4 +34,29 @@ func (n *Node) wireJournal(ctx context.Context) (err error) {
 	return nil
 }
 
-func (n *Node) wireDevices(context.Context) error { return nil }
+func (n *Node) wireDevices(ctx context.Context) error {
+	reports, courier := ingest.New(n.journal, n.vehicles, n.clock), command.NewCourier(n.db, n.journal, n.clock, n.log)
+	endpoint, err := mqtt.Listen(ctx, n.cfg.MQTT, mqtt.Services{
+		Journal: n.journal, Ingest: reports, Commands: courier, Clock: n.clock, Log: n.log,
+		Authenticate: func(ctx context.Context, token string) (*model.Caller, error) {
+			return n.auth.Authenticate(ctx, token, false)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	n.MQTTAddress = endpoint.Addr().String()
+	n.onStop(endpoint.ClosePorts)
+	n.run("command tracker", courier.Track)
+	n.run("command courier", func(ctx context.Context) error { return courier.Run(ctx, endpoint) })
+	n.run("MQTT", endpoint.Run)
+
+	n.commands = command.New(command.Parts{
+		DB: n.db, Vehicles: n.vehicles, Live: n.live, Devices: endpoint, MoreTypes: n.commandTypes, Clock: n.clock,
+	}, n.cache)
+	fleet.RegisterReports(n.api, reports)
+	fleet.RegisterCommands(n.api, n.commands)
+	return nil
+}
+
+func (n *Node) commandTypes(context.Context) ([]command.Type, error) { return nil, nil }

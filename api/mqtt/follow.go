@@ -8,6 +8,7 @@ import (
 	"odograph/model"
 	"odograph/service/fleet/command"
 	"odograph/service/fleet/journal"
+	"odograph/service/store"
 )
 
 // follow acts on what any node puts in the journal that concerns this node's connections.
@@ -24,7 +25,7 @@ func (s *Server) follow(ctx context.Context) {
 			s.follower.Close()
 			s.follower = s.Journal.Follow(s.Journal.Last())
 			s.stopAll()
-			time.Sleep(time.Second)
+			store.Pause(ctx, time.Second)
 		}
 		for _, batch := range run {
 			for i := range batch.Entries {

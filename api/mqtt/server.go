@@ -29,9 +29,8 @@ import (
 const (
 	sweepGap = time.Second
 	// At shutdown, connections are let go at drainRate a second, so that other nodes can take them
-	// in, but all within maxDrain.
+	// in, but all within mqtt.drain.
 	drainRate = 5000
-	maxDrain  = 10 * time.Second
 )
 
 // Services are what the endpoint stands on.
@@ -49,6 +48,7 @@ type Services struct {
 type Server struct {
 	Services
 	listeners []listener
+	drainFor  time.Duration
 	started   time.Time
 	follower  *journal.Reader
 	signIns   chan struct{} // bounds the look-ups in progress, and so their stacks
@@ -72,7 +72,7 @@ type listener struct {
 // Listen opens the ports. With a certificate, mqtt.listen speaks TLS, unless mqtt.tls_listen names a second port for that.
 func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Server, error) {
 	s := &Server{
-		Services: services, started: time.Now(), signIns: make(chan struct{}, 256),
+		Services: services, drainFor: cfg.Drain, started: time.Now(), signIns: make(chan struct{}, 256),
 		conns: map[*conn]struct{}{}, vehicles: map[string]*conn{}, gateways: map[*conn]struct{}{},
 		buffers: sync.Pool{New: func() any { return new([readBuffer]byte) }},
 	}
@@ -86,7 +86,7 @@ func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Serv
 		err = errors.Join(s.listen(ctx, "mqtt.listen", cfg.Listen, nil), s.listen(ctx, "mqtt.tls_listen", cfg.TLSListen, secure))
 	}
 	if err != nil {
-		s.closePorts()
+		s.ClosePorts()
 		return nil, err
 	}
 	s.follower = s.Journal.Follow(s.Journal.Last())
@@ -119,7 +119,8 @@ func (s *Server) listen(ctx context.Context, setting, address string, secure *tl
 	return nil
 }
 
-func (s *Server) closePorts() {
+// ClosePorts stops listening. Run does so itself.
+func (s *Server) ClosePorts() {
 	for _, l := range s.listeners {
 		_ = l.Close()
 	}
@@ -141,7 +142,7 @@ func (s *Server) Run(ctx context.Context) error {
 	s.running.Go(func() { store.Every(s.ctx, sweepGap, s.sweep) })
 	s.running.Go(func() { store.Every(s.ctx, sweepGap, s.checkGateways) })
 	<-ctx.Done()
-	s.closePorts()
+	s.ClosePorts()
 	accepting.Wait()
 	s.drain()
 	cancel()
@@ -175,9 +176,9 @@ func (s *Server) accept(l listener) {
 func (s *Server) drain() {
 	const steps = 20 // a second
 	conns := s.all()
-	step := max(drainRate/steps, len(conns)/int(steps*maxDrain/time.Second))
+	step := max(drainRate/steps, len(conns)/max(1, int(steps*s.drainFor/time.Second)))
 	for i, c := range conns {
-		if c.stop(endShutdown); (i+1)%step == 0 {
+		if c.stop(endShutdown); (i+1)%step == 0 && i+1 < len(conns) {
 			time.Sleep(time.Second / steps)
 		}
 	}

@@ -91,10 +91,7 @@ func (c *Courier) Run(ctx context.Context, devices Devices) error {
 				pause = retryGap
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		store.Pause(ctx, pause)
 	}
 }
 

@@ -34,10 +34,10 @@ var (
 
 // Order is what a sender asks for.
 type Order struct {
-	Type       string         `json:"type" minLength:"1" maxLength:"64"`
-	Params     map[string]any `json:"params,omitempty"`
-	TTLSeconds int            `json:"ttlSeconds,omitempty" minimum:"1" maximum:"604800" doc:"The deadline, from now; 60 if absent."`
-	Queue      bool           `json:"queue,omitempty" doc:"Wait until the deadline for a vehicle that is not connected."`
+	Type       string              `json:"type" minLength:"1" maxLength:"64"`
+	Params     model.CommandParams `json:"params,omitempty"`
+	TTLSeconds int                 `json:"ttlSeconds,omitempty" minimum:"1" maximum:"604800" doc:"The deadline, from now; 60 if absent."`
+	Queue      bool                `json:"queue,omitempty" doc:"Wait until the deadline for a vehicle that is not connected."`
 }
 
 // FleetOrder is an Order for every vehicle of a fleet that is in the sender's scope.
@@ -137,7 +137,7 @@ func (s *Service) draft(ctx context.Context, o Order) (model.Command, error) {
 		return model.Command{}, err
 	}
 	if o.Params == nil {
-		o.Params = map[string]any{}
+		o.Params = model.CommandParams{}
 	}
 	s.Live.CatchUp(ctx) // so that a vehicle which has just connected to another node counts
 	caller, now := model.CallerOf(ctx), stamp(s.Clock)

@@ -69,14 +69,15 @@ func (s *Service) validate(ctx context.Context, o Order) error {
 
 func checkParams(o Order) error {
 	within := func(name string, least, most float64) bool {
-		n, isNumber := o.Params[name].(float64)
-		return isNumber && least <= n && n <= most
+		var n float64
+		return json.Unmarshal(o.Params[name], &n) == nil && least <= n && n <= most
 	}
-	_, switched := o.Params["on"].(bool)
+	on := string(o.Params["on"])
 	switch {
 	case o.Type == "setInterval" && !within("seconds", 1, 86400):
 		return errInterval
-	case o.Type == "climate" && (o.Params["on"] != nil && !switched || o.Params["temperature"] != nil && !within("temperature", 10, 35)):
+	case o.Type == "climate" && on != "" && on != "true" && on != "false",
+		o.Type == "climate" && o.Params["temperature"] != nil && !within("temperature", 10, 35):
 		return errClimate
 	}
 	return nil
