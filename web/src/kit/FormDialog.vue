@@ -1,5 +1,5 @@
 <script setup lang="ts" generic="Row extends object">
-import { ref, shallowRef, useTemplateRef } from 'vue'
+import { onDeactivated, ref, shallowRef, useTemplateRef } from 'vue'
 import FieldForm from './FieldForm.vue'
 import { common } from './common.messages'
 import { notifyDone } from './feedback'
@@ -22,6 +22,8 @@ const slots = defineSlots<{ [name: string]: (props: { model: Model }) => unknown
 const open = ref(false)
 const opening = shallowRef<{ count: number; row?: Row; initial?: object }>({ count: 0 })
 const body = useTemplateRef('body')
+// The dialog hangs on <body>, where it would stay over the next page.
+onDeactivated(() => (open.value = false))
 
 function show(values: { row?: Row; initial?: object }) {
   opening.value = { count: opening.value.count + 1, ...values }

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { useDebounceFn } from '@vueuse/core'
+import { useTimeoutFn } from '@vueuse/core'
 import { computed, ref, watch } from 'vue'
 import FieldInput from './FieldInput.vue'
 import PeriodPicker from './PeriodPicker.vue'
@@ -16,15 +16,15 @@ const emit = defineEmits<{ change: [changes: UrlState] }>()
 /** What is shown runs ahead of the address, so that typing does not send a request for each key. */
 const draft = ref<UrlState>({})
 const shown = computed(() => ({ ...props.state, ...draft.value }))
-const commit = useDebounceFn(() => emit('change', draft.value), 250)
+const commit = useTimeoutFn(() => emit('change', draft.value), 250, { immediate: false })
 watch(
   () => props.state,
-  (state) => (draft.value = Object.fromEntries(Object.entries(draft.value).filter(([key, text]) => (state[key] ?? '') !== text))),
+  () => commit.isPending.value || (draft.value = {}),
 )
 
 function change(key: string, value: unknown) {
   draft.value[key] = value instanceof Date ? value.toISOString() : String(value ?? '')
-  void commit()
+  commit.start()
 }
 
 /** The address holds text, and a control needs its value in the type of its options. */

@@ -14,7 +14,7 @@ export interface Loaded<Data> {
 
 /**
  * Loads at once, again when a reactive value that `load` reads before its first await changes, and again when the page
- * comes back to the front. With `every` (ms) it also polls, while it can be seen. Only the newest answer counts.
+ * comes back to the front. With `every` (ms) it also polls, while it can be seen and is not refused. Only the newest answer counts.
  */
 export function useLoad<Data>(load: () => Promise<Data>, { every }: { every?: number } = {}): Loaded<Data> {
   const data = shallowRef<Data>()
@@ -39,7 +39,7 @@ export function useLoad<Data>(load: () => Promise<Data>, { every }: { every?: nu
       error.value = asProblem(failure)
     }
     loading.value = false
-    if (every) timer = setTimeout(() => visible.value && reload(), every)
+    if (every && error.value?.passing !== false) timer = setTimeout(() => visible.value && reload(), every)
   }
 
   watchEffect(() => {

@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import { common, DataTable, type Column, type Filter, type Schema } from '@/kit'
+import { common, DataTable, type Column, type Filter, type Got } from '@/kit'
 import t from './connections.messages'
 import { reasonChoices, reasonText } from './reasons'
 
 /** The connection events of all vehicles, or of one. */
 const { vin } = defineProps<{ vin?: string }>()
-type Row = Schema<'ConnectionEvent'>
+type Row = Got<'/connection-events'>['items'][number]
 
 const tones = { connected: 'success', disconnected: 'info', refused: 'danger' } as const
 /** A refusal may carry any name that was tried, and a gateway has no page. */

@@ -19,6 +19,7 @@ const { data, error, loading, reload } = useLoad(() =>
 <template>
   <div class="stack">
     <PeriodPicker v-model="stretch" :aria-label="t('period')" :clearable="false" />
+    <small class="muted">{{ t('whyHint') }}</small>
     <LoadState :loading="loading && !data" :error :empty="!data?.lost" :empty-text="t('noLosses')" @retry="reload">
       <template v-if="data">
         <div class="tiles">

@@ -1,7 +1,7 @@
 <script setup lang="ts">
-import { computed, ref, watch } from 'vue'
+import { computed, onDeactivated, ref } from 'vue'
 import { AppChart, type ChartOption } from '@/chart'
-import { api, can, formatNumber, LoadState, palette, PanelCard, useLoad, useVisible } from '@/kit'
+import { api, can, formatNumber, LoadState, palette, PanelCard, useLoad } from '@/kit'
 import LossReport from './LossReport.vue'
 import t from './screen.messages'
 
@@ -32,7 +32,7 @@ function explain(from: number, to: number) {
   explaining.value = true
 }
 const explainAll = () => explain(curve.value[0]?.[0] ?? Date.now(), curve.value.at(-1)?.[0] ?? Date.now())
-watch(useVisible(), () => (explaining.value = false))
+onDeactivated(() => (explaining.value = false))
 
 const option = computed<ChartOption>(() => ({
   xAxis: { type: 'time' },

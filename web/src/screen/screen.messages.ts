@@ -16,7 +16,7 @@ export default messages({
   onlineRate: ['Online rate', '在线率'],
   hours: ['{n} h', '{n} 小时'],
   why: ['Why did it fall?', '为什么下降？'],
-  whyHint: ['Drag across a fall to see why', '在曲线上拖选下降区间以查看原因'],
+  whyHint: ['Drag across a fall on the curve to look at just that stretch.', '在曲线上拖选下降区间，可只分析该时间段。'],
   charge: ['Charge of online vehicles', '在线车辆电量分布'],
   fleets: ['Fleets by vehicles online', '车队在线排名'],
   noFleets: ['No vehicle is in a fleet.', '尚无车辆加入车队。'],

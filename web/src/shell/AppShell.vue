@@ -30,7 +30,7 @@ useTitle(() => `${trail.value.at(-1)} · ${display.title}`)
 const refresh = () => void session.load().catch(() => undefined)
 useEvents(
   () => session.user && '/auth/watch',
-  { changed: refresh, ended: (reason: { detail: string }) => session.end(reason.detail) },
+  { changed: refresh, ended: (reason: { status: number; detail: string }) => reason.status === 401 && session.end(reason.detail) },
   // Changes are missed while the stream is closed.
   { onOpen: refresh },
 )

@@ -1,11 +1,12 @@
 <script setup lang="ts">
-import { computed, defineComponent, h, provide, shallowReactive, watch, type Component, type PropType, type VNode } from 'vue'
+import { computed, defineComponent, h, onActivated, onUnmounted, provide, ref, shallowReactive, watch, type Component, type PropType, type VNode } from 'vue'
 import { routeLocationKey, useRouter } from 'vue-router'
 import { ownTab } from '@/kit/tab'
 import { useTabs } from './tabs'
 
 const current = useRouter().currentRoute
 const tabs = useTabs()
+const keepers = new Map<string, Component>()
 const keeperName = (path: string) => `tab ${path}`
 
 /** KeepAlive tells components apart by name, so each tab gets a wrapper of its own, which goes when the tab is closed. */
@@ -20,12 +21,18 @@ function makeKeeper(path: string) {
       watch(current, (to) => inFront.value && Object.assign(route, to), { flush: 'sync' })
       provide(routeLocationKey, route)
       provide(ownTab, { inFront, setTitle: (title) => Object.assign(tabs.find(path) ?? {}, { title }) })
-      return () => h('div', { class: 'page' }, [props.page])
+
+      // A browser forgets how far an element was scrolled once it leaves the document.
+      const frame = ref<HTMLElement>()
+      let scrolled = 0
+      const onScroll = () => (scrolled = frame.value?.scrollTop ?? 0)
+      onActivated(() => frame.value?.scrollTo(0, scrolled))
+      onUnmounted(() => keepers.delete(path))
+      return () => h('div', { ref: frame, class: 'page', onScroll }, [props.page])
     },
   })
 }
 
-const keepers = new Map<string, Component>()
 function keeperOf(path: string) {
   if (!keepers.has(path)) keepers.set(path, makeKeeper(path))
   return keepers.get(path)
