@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -35,9 +34,6 @@ type Options[T any] struct {
 	LocalSize int // values in memory; 10,000 if zero
 	MaxLoads  int // loads at once, which bounds this cache's share of the database pool; 4 if zero
 }
-
-// Counters tell which tier answered a cache's reads.
-type Counters struct{ Local, Redis, Database atomic.Int64 }
 
 // Through serves rows from local memory, then Redis, then the database. Concurrent misses of one
 // key cause one load, across nodes too. Callers share the values, so they must not change them.
@@ -70,12 +66,6 @@ func NewThrough[T any](client *Client, options Options[T]) *Through[T] {
 		loads: make(chan struct{}, cmp.Or(options.MaxLoads, 4)),
 		local: otter.Must(&otter.Options[string, *entry[T]]{MaximumSize: cmp.Or(options.LocalSize, 10_000)}),
 	}
-}
-
-// Counters returns the counters of the cache with that name.
-func (c *Client) Counters(name string) *Counters {
-	counters, _ := c.counters.LoadOrStore(name, &Counters{})
-	return counters.(*Counters)
 }
 
 // Get returns the key's value. Load runs without a caller, since its result serves everyone.

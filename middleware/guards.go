@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"odograph/cache"
 	"odograph/model"
@@ -35,12 +36,14 @@ type Guards struct {
 	cache    *cache.Client
 	rate     model.Rate
 	throttle *cache.Throttle
+	// Requests counts and times each operation's requests by status.
+	Requests *prometheus.HistogramVec
 }
 
 // NewGuards makes the guards, with a limit of requests a minute for each caller.
 func NewGuards(logins *auth.Service, trail *audit.Trail, db *store.DB, caches *cache.Client, rateLimit int) *Guards {
 	rate := model.Rate{Count: rateLimit, Per: time.Minute}
-	return &Guards{auth: logins, trail: trail, db: db, cache: caches, rate: rate, throttle: cache.NewThrottle(caches, "http", rate)}
+	return &Guards{auth: logins, trail: trail, db: db, cache: caches, rate: rate, throttle: cache.NewThrottle(caches, "http", rate), Requests: newRequestsMetric()}
 }
 
 // For returns the handlers that stand before an operation. Writes and downloads are audited.
@@ -52,6 +55,7 @@ func (g *Guards) For(op *model.Operation, download bool) []gin.HandlerFunc {
 			chain = append(chain, handler)
 		}
 	}
+	add(true, g.measure(op))
 	add(write, sameOrigin)
 	add(signedIn, g.login)
 	add(!op.Unlimited, limit(g.throttle, g.rate))

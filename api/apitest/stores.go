@@ -1,7 +1,6 @@
 package apitest
 
 import (
-	"context"
 	"net"
 	"os"
 	"os/exec"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 )
 
@@ -48,40 +46,6 @@ func usesRealStores(t testing.TB) bool {
 	return choice == "real" || choice == "" && missingStore() == ""
 }
 
-// Redis is a redis-server that a test started.
-type Redis struct {
-	*Process
-	Address string
-	Dir     string
-	Client  *redis.Client
-
-	t    testing.TB
-	args []string
-}
-
-// StartRedis starts a Redis without persistence, unless args add it, until the test ends.
-func StartRedis(t testing.TB, args ...string) *Redis {
-	t.Helper()
-	r := &Redis{t: t, Address: FreeAddress(t), Dir: t.TempDir()}
-	host, port, _ := net.SplitHostPort(r.Address)
-	r.args = append([]string{"--bind", host, "--port", port, "--dir", r.Dir, "--save", ""}, args...)
-	r.Start()
-	r.Client = redis.NewClient(&redis.Options{Addr: r.Address})
-	t.Cleanup(func() {
-		_ = r.Client.Close()
-		r.Kill()
-	})
-	return r
-}
-
-// Start starts the server again after Kill or Stop.
-func (r *Redis) Start() {
-	r.t.Helper()
-	output := &Output{}
-	r.Process = startProcess(r.t, exec.Command(Need(r.t, "redis-server"), r.args...), output)
-	awaitPort(r.t, r.Address, r.Process, output)
-}
-
 func awaitPort(t testing.TB, address string, p *Process, output *Output) {
 	t.Helper()
 	Eventually(t, address+" listens", func() bool {
@@ -89,14 +53,6 @@ func awaitPort(t testing.TB, address string, p *Process, output *Output) {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-}
-
-// Redis returns a client of the server's Redis, which must be a real single one.
-func (s *Server) Redis() *redis.Client {
-	client := redis.NewClient(&redis.Options{Addr: s.Settings["redis.addrs"]})
-	s.t.Cleanup(func() { _ = client.Close() })
-	require.NoError(s.t, client.Ping(context.Background()).Err())
-	return client
 }
 
 // StartNATS starts a JetStream server with a port, until the test ends, and returns its URL.

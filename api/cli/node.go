@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"odograph/api/rest"
 	"odograph/cache"
 	"odograph/model"
@@ -34,6 +36,7 @@ type Node struct {
 	trail       *audit.Trail
 	notify      *notify.Sender
 	api         *rest.API
+	metrics     *prometheus.Registry
 	checks      []model.HealthCheck
 	front       front
 	tileURL     func(context.Context) string // of the map's tile server, or empty
@@ -72,7 +75,7 @@ func Start(ctx context.Context, cfg model.Config, clock model.Clock, env Env) (*
 
 func newNode(cfg model.Config, clock model.Clock, env Env) *Node {
 	return &Node{
-		cfg: cfg, clock: clock, env: env, log: newLogger(cfg, env.Err), permissions: &model.Permissions{},
+		cfg: cfg, clock: clock, env: env, log: newLogger(cfg, env.Err), permissions: &model.Permissions{}, metrics: prometheus.NewRegistry(),
 		wired: make(chan struct{}), stopping: make(chan struct{}), failed: make(chan error, 1),
 	}
 }

@@ -90,6 +90,7 @@ func (n *Node) wireCore(ctx context.Context) error {
 		return err
 	}
 	guards := middleware.NewGuards(n.auth, n.trail, n.db, n.cache, n.cfg.HTTP.RateLimit)
+	n.metrics.MustRegister(guards.Requests)
 	n.api = rest.New(n.front.router, guards, n.permissions, version(), n.stopping)
 	admin.RegisterAuth(n.api, n.auth, admin.SignInOptions{Captcha: n.cfg.Auth.Captcha, SMS: n.notify.SMSEnabled()})
 	admin.RegisterTokens(n.api, n.auth)
