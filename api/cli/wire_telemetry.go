@@ -5,20 +5,19 @@ import (
 	"fmt"
 
 	"odograph/api/fleet"
+	"odograph/job"
 	"odograph/service/fleet/event"
 	"odograph/service/fleet/history"
 	"odograph/service/fleet/lastknown"
 	"odograph/service/fleet/live"
 	"odograph/service/fleet/onlinerate"
+	"odograph/service/fleet/state"
 )
 
 // telemetry is the parts that read the journal.
 type telemetry struct {
 	live         *live.View
 	historyStore history.Store
-	history      *history.Service
-	lastKnown    *lastknown.Table
-	events       *event.Service
 }
 
 func (n *Node) wireLive(ctx context.Context) error {
@@ -36,4 +35,25 @@ func (n *Node) wireLive(ctx context.Context) error {
 	return nil
 }
 
-func (n *Node) wireTelemetry(context.Context) error { return nil }
+func (n *Node) wireTelemetry(ctx context.Context) error {
+	lastKnown := lastknown.NewTable(n.db)
+	n.run("state consumer", state.NewConsumer(n.journal, lastKnown, n.cache, n.live, n.clock, n.log).Run)
+	fleet.RegisterStates(n.api, state.NewReader(n.journal, lastKnown, n.cache, n.live, n.vehicles))
+
+	n.historyStore = history.NewSQL(n.db, n.cfg.Data.Dir)
+	reports := history.New(n.historyStore, n.vehicles, n.cfg.History.Retention, n.clock)
+	if err := reports.Prepare(ctx); err != nil {
+		// Another node may be at it, and the last partition takes any row meanwhile.
+		n.log.Warn("history's partitions were not added; the task history.retain tries again", "error", err)
+	}
+	n.run("history consumer", func(ctx context.Context) error { return history.Consume(ctx, n.journal, n.historyStore) })
+	fleet.RegisterHistory(n.api, reports)
+
+	events := event.New(n.db, n.vehicles, n.clock)
+	n.run("event consumer", func(ctx context.Context) error { return event.Consume(ctx, n.journal, n.db) })
+	fleet.RegisterEvents(n.api, events)
+
+	n.tasks.Register(job.RetainHistory(reports))
+	n.tasks.Register(job.PruneTelemetry(events, lastKnown))
+	return nil
+}
