@@ -21,11 +21,37 @@ CREATE TABLE users (
   email {{text 254}} NOT NULL,
   service BOOLEAN NOT NULL,
   enabled BOOLEAN NOT NULL,
+  avatar_at {{time}},
+  unlocked_at {{time}},
   created_at {{time}} NOT NULL,
   updated_at {{time}} NOT NULL,
   FOREIGN KEY (dept_id) REFERENCES depts (id)
 ) {{table}};
 CREATE INDEX users_dept ON users (dept_id);
+
+CREATE TABLE avatars (
+  user_id BIGINT NOT NULL PRIMARY KEY,
+  png {{blob}} NOT NULL,
+  FOREIGN KEY (user_id) REFERENCES users (id) ON DELETE CASCADE
+) {{table}};
+
+CREATE TABLE posts (
+  id {{id}},
+  name {{text 64}} NOT NULL UNIQUE,
+  sort INT NOT NULL,
+  enabled BOOLEAN NOT NULL,
+  created_at {{time}} NOT NULL,
+  updated_at {{time}} NOT NULL
+) {{table}};
+
+CREATE TABLE user_posts (
+  user_id BIGINT NOT NULL,
+  post_id BIGINT NOT NULL,
+  PRIMARY KEY (user_id, post_id),
+  FOREIGN KEY (user_id) REFERENCES users (id) ON DELETE CASCADE,
+  FOREIGN KEY (post_id) REFERENCES posts (id)
+) {{table}};
+CREATE INDEX user_posts_post ON user_posts (post_id);
 
 CREATE TABLE roles (
   id {{id}},
@@ -63,6 +89,18 @@ CREATE TABLE logins (
 ) {{table}};
 CREATE INDEX logins_user ON logins (user_id);
 CREATE INDEX logins_seen ON logins (last_seen_at);
+
+CREATE TABLE code_requests (
+  id {{id}},
+  created_at {{time}} NOT NULL,
+  channel {{exact 8}} NOT NULL,
+  recipient {{exact 254}} NOT NULL,
+  purpose {{exact 16}} NOT NULL,
+  network {{exact 49}} NOT NULL
+) {{table}};
+CREATE INDEX code_requests_recipient ON code_requests (recipient, created_at);
+CREATE INDEX code_requests_network ON code_requests (network, created_at);
+CREATE INDEX code_requests_created ON code_requests (created_at);
 
 CREATE TABLE tokens (
   id {{id}},

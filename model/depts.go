@@ -41,6 +41,16 @@ func (t *DeptTree) Active(id int64) bool {
 	return dept != nil && dept.Enabled && (dept.ParentID == nil || t.Active(*dept.ParentID))
 }
 
+// Depth is 1 for the root, 2 for a department under it, and so on.
+func (t *DeptTree) Depth(id int64) (depth int) {
+	for dept := t.byID[id]; dept != nil; dept = t.byID[*dept.ParentID] {
+		if depth++; dept.ParentID == nil {
+			break
+		}
+	}
+	return depth
+}
+
 // RoleScope returns what the role reaches when a user of that department holds it.
 func (t *DeptTree) RoleScope(role Role, userDept int64) Scope {
 	switch role.DataScope {

@@ -38,7 +38,7 @@ func (s *Service) CreateFirstUser(ctx context.Context) (generated string, err er
 	return generated, err
 }
 
-// ResetPassword gives a user a generated password and ends their logins, for whoever runs the server.
+// ResetPassword gives a user a generated password, lifts their lock and ends their logins, for whoever runs the server.
 func (s *Service) ResetPassword(ctx context.Context, username string) (string, error) {
 	password := NewPassword()
 	hash, err := s.HashPassword(ctx, password)
@@ -48,16 +48,21 @@ func (s *Service) ResetPassword(ctx context.Context, username string) (string, e
 	return password, s.db.Change(ctx, func(tx *store.Tx) error {
 		var user model.User
 		if err := tx.Where("username = ? AND NOT service", model.NormalUsername(username)).Take(&user).Error; err != nil {
-			return store.Found(err, errNoUser.With(username))
+			return store.Found(err, errNoSuchName.With(username))
 		}
-		if err := tx.Model(&user).Update("password_hash", hash).Error; err != nil {
-			return err
-		}
-		return EndLogins(tx, PasswordChanged, "user_id = ?", user.ID)
+		return SetPassword(ctx, tx, user.ID, hash)
 	})
 }
 
-var errNoUser = model.NotFound("user_not_found", "no user who can sign in is named %q", "不存在名为 %q 的可登录用户")
+// SetPassword stores a new hash, lifts the user's lock and ends their logins other than the caller's. The transaction must be a Change.
+func SetPassword(ctx context.Context, tx *store.Tx, userID int64, hash string) error {
+	if err := tx.Model(&model.User{ID: userID}).Updates(map[string]any{"password_hash": hash, "unlocked_at": tx.NowFunc()}).Error; err != nil {
+		return err
+	}
+	return EndLogins(tx, PasswordChanged, "user_id = ? AND id <> ?", userID, model.CallerOf(ctx).LoginID)
+}
+
+var errNoSuchName = model.NotFound("user_not_found", "no user who can sign in is named %q", "不存在名为 %q 的可登录用户")
 
 // Warm raises the version, so that nothing cached for another database counts, and loads the departments and menus.
 func (s *Service) Warm(ctx context.Context) error {

@@ -3,6 +3,7 @@ package auth
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -29,19 +30,15 @@ var (
 // and an unknown name gets the same answer, in the same time, as a wrong password.
 func (s *Service) CheckPassword(ctx context.Context, username, password string) (model.User, error) {
 	user := model.User{Username: model.Clip(model.NormalUsername(username), 64)}
-	limits := s.failureLimits(user.Username, model.Network(model.RequestOf(ctx).Address))
-	if err := tooMany(s.cache.Peek(ctx, limits[:2]...)); err != nil {
-		return user, err
-	}
 	if err := s.db.Query(ctx).Where("username = ?", user.Username).Limit(1).Find(&user).Error; err != nil {
 		return user, err
 	}
-	usual, err := s.signedInFromHere(ctx, user.Username)
+	limits, err := s.failureLimits(ctx, user)
+	if err == nil {
+		err = tooMany(s.cache.Peek(ctx, limits...))
+	}
 	if err != nil {
 		return user, err
-	}
-	if usual {
-		limits = limits[:2]
 	}
 	// An attempt counts as a failure until it succeeds, so that guesses sent together gain nothing.
 	return user, s.whileHashing(ctx, func() error {
@@ -56,7 +53,13 @@ func (s *Service) CheckPassword(ctx context.Context, username, password string) 
 	})
 }
 
-func (s *Service) failureLimits(username, network string) []cache.Limit {
+// failureLimits returns the limits on an attempt at the account from the request's address. The time
+// of the last unlocking is part of their keys, so lifting a lock needs only the database.
+func (s *Service) failureLimits(ctx context.Context, user model.User) ([]cache.Limit, error) {
+	network, unlocked := model.Network(model.RequestOf(ctx).Address), time.UnixMilli(0)
+	if user.UnlockedAt != nil {
+		unlocked = *user.UnlockedAt
+	}
 	limit := func(name string, count int, condition string, args ...any) cache.Limit {
 		return cache.Limit{
 			Key: cache.LimitKey("login", name), Rate: model.Rate{Count: count, Per: failureWindow},
@@ -66,18 +69,19 @@ func (s *Service) failureLimits(username, network string) []cache.Limit {
 			},
 		}
 	}
-	return []cache.Limit{
-		limit("place:"+network+":"+username, failuresFromOnePlace, "username = ? AND network = ?", username, network),
-		limit("address:"+network, failuresOfAddress, "network = ?", network),
-		limit("account:"+username, failuresOfAccount, "username = ?", username),
+	account := fmt.Sprint(unlocked.UnixMilli(), ":", user.Username)
+	limits := []cache.Limit{
+		limit("place:"+network+":"+account, failuresFromOnePlace, "username = ? AND network = ? AND created_at > ?", user.Username, network, unlocked),
 	}
-}
-
-func (s *Service) signedInFromHere(ctx context.Context, username string) (bool, error) {
-	var ids []int64
-	err := s.db.Query(ctx).Model(&model.LoginLog{}).Limit(1).
-		Where("username = ? AND network = ? AND succeeded", username, model.Network(model.RequestOf(ctx).Address)).Pluck("id", &ids).Error
-	return len(ids) > 0, err
+	if s.clock().Sub(unlocked) > failureWindow { // else a lock on the address would outlast the unlocking
+		limits = append(limits, limit("address:"+network, failuresOfAddress, "network = ?", network))
+	}
+	var earlier []int64
+	err := s.db.Query(ctx).Model(&model.LoginLog{}).Where("user_id = ? AND network = ? AND succeeded", user.ID, network).Limit(1).Pluck("id", &earlier).Error
+	if len(earlier) == 0 {
+		limits = append(limits, limit("account:"+account, failuresOfAccount, "username = ? AND created_at > ?", user.Username, unlocked))
+	}
+	return limits, err
 }
 
 func tooMany(refusal *cache.Refusal, err error) error {

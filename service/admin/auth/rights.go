@@ -8,10 +8,15 @@ import (
 	"math"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"odograph/cache"
 	"odograph/model"
 	"odograph/service/store"
 )
+
+// ErrNoUser is the answer for a user who is missing or outside the caller's scope.
+var ErrNoUser = model.NotFound("user_not_found", "there is no such user", "用户不存在")
 
 // deptTree is cached as the list of departments, and indexed once when it is read.
 type deptTree struct{ *model.DeptTree }
@@ -44,15 +49,21 @@ func (s *Service) CheckDept(ctx context.Context, permission string, id int64) er
 	return err
 }
 
-// Role returns a role, from the cache. The administrator's comes with every permission.
+// Role returns a role, from the cache.
 func (s *Service) Role(ctx context.Context, id int64) (model.Role, error) {
 	role, err := s.roles.Get(ctx, cache.RoleKey(id), func(ctx context.Context) (role model.Role, err error) {
-		return role, store.Found(s.db.Query(ctx).Take(&role, id).Error, model.ErrNotFound)
+		err = s.db.Query(ctx).Take(&role, id).Error
+		return role, store.Found(err, model.ErrNotFound)
 	})
-	if id == model.AdminRoleID {
+	return s.Complete(role), err
+}
+
+// Complete gives the administrator's role every permission, and returns any other as it is.
+func (s *Service) Complete(role model.Role) model.Role {
+	if role.ID == model.AdminRoleID {
 		role.Permissions = s.permissions.All()
 	}
-	return role, err
+	return role
 }
 
 // Rights returns what a user with the given department and roles may do, enabled or not.
@@ -61,12 +72,19 @@ func (s *Service) Rights(ctx context.Context, user model.User) (*model.Caller, e
 	if err != nil {
 		return nil, err
 	}
-	caller := &model.Caller{UserID: user.ID, Username: user.Username, DeptID: user.DeptID, Level: math.MaxInt32, Grants: map[string]model.Scope{}}
+	roles := map[int64]model.Role{}
 	for _, id := range user.RoleIDs {
-		role, err := s.Role(ctx, id)
-		if err != nil && !errors.Is(err, model.ErrNotFound) {
+		if roles[id], err = s.Role(ctx, id); err != nil && !errors.Is(err, model.ErrNotFound) {
 			return nil, err
 		}
+	}
+	return rightsOf(user, roles, depts), nil
+}
+
+func rightsOf(user model.User, roles map[int64]model.Role, depts *model.DeptTree) *model.Caller {
+	caller := &model.Caller{UserID: user.ID, Username: user.Username, DeptID: user.DeptID, Level: math.MaxInt32, Grants: map[string]model.Scope{}}
+	for _, id := range user.RoleIDs {
+		role := roles[id]
 		if !role.Enabled {
 			continue
 		}
@@ -76,21 +94,29 @@ func (s *Service) Rights(ctx context.Context, user model.User) (*model.Caller, e
 			caller.Grants[permission] = scope.Union(caller.Grants[permission])
 		}
 	}
-	return caller, nil
+	return caller
 }
 
-// User reads a user with their role ids, whatever the caller's scope.
-func (s *Service) User(ctx context.Context, id int64) (model.User, error) {
-	user := model.User{RoleIDs: []int64{}}
-	if err := s.db.Query(ctx).Take(&user, id).Error; err != nil {
-		return user, store.Found(err, model.ErrNotFound)
+// ReadUser reads a user with their role and post ids, whatever the caller's scope. A missing one is [ErrNoUser].
+func ReadUser(db *gorm.DB, id int64) (model.User, error) {
+	db, user := db.Session(&gorm.Session{}), model.User{RoleIDs: []int64{}, PostIDs: []int64{}}
+	if err := db.Where("id = ?", id).Take(&user).Error; err != nil {
+		return user, store.Found(err, ErrNoUser)
 	}
-	return user, s.db.Query(ctx).Model(&model.UserRole{}).Where("user_id = ?", id).Order("role_id").Pluck("role_id", &user.RoleIDs).Error
+	err := errors.Join(
+		db.Model(&model.UserRole{}).Where("user_id = ?", id).Order("role_id").Pluck("role_id", &user.RoleIDs).Error,
+		db.Model(&model.UserPost{}).Where("user_id = ?", id).Order("post_id").Pluck("post_id", &user.PostIDs).Error)
+	return user, err
+}
+
+// User is ReadUser outside a transaction.
+func (s *Service) User(ctx context.Context, id int64) (model.User, error) {
+	return ReadUser(s.db.Query(ctx), id)
 }
 
 func (s *Service) activeUser(ctx context.Context, id int64) (model.User, *model.Caller, error) {
 	user, err := s.User(ctx, id)
-	if err != nil && !errors.Is(err, model.ErrNotFound) {
+	if err != nil && !errors.Is(err, ErrNoUser) {
 		return user, nil, err
 	}
 	depts, err := s.Depts(ctx)
@@ -123,7 +149,9 @@ func (s *Service) describe(ctx context.Context, user model.User, caller *model.C
 		if err != nil {
 			return err
 		}
-		me.Menus = visibleMenus(all, 0, caller)
+		me.Menus = model.MenuTree(all, 0, func(menu model.Menu) bool {
+			return menu.Enabled && (menu.Permission == "" || caller.Can(menu.Permission)) && (menu.Path != "" || len(menu.Children) > 0)
+		})
 	}
 	var err error
 	caller.Me, err = json.Marshal(me)
@@ -133,21 +161,7 @@ func (s *Service) describe(ctx context.Context, user model.User, caller *model.C
 // Menus returns every menu entry in display order, from the cache.
 func (s *Service) Menus(ctx context.Context) ([]model.Menu, error) {
 	return s.menus.Get(ctx, cache.MenusKey, func(ctx context.Context) (all []model.Menu, err error) {
-		return all, s.db.Query(ctx).Order("sort, id").Find(&all).Error
+		err = s.db.Query(ctx).Order("sort, id").Find(&all).Error
+		return all, err
 	})
-}
-
-// visibleMenus returns the tree under a parent (0 for the top), without groups that would be empty.
-func visibleMenus(all []model.Menu, parent int64, caller *model.Caller) []model.Menu {
-	visible := []model.Menu{}
-	for _, menu := range all {
-		under := menu.ParentID == nil && parent == 0 || menu.ParentID != nil && *menu.ParentID == parent
-		if !under || !menu.Enabled || menu.Permission != "" && !caller.Can(menu.Permission) {
-			continue
-		}
-		if menu.Children = visibleMenus(all, menu.ID, caller); menu.Path != "" || len(menu.Children) > 0 {
-			visible = append(visible, menu)
-		}
-	}
-	return visible
 }

@@ -47,19 +47,11 @@ func (s *Service) readAPIToken(ctx context.Context, text string) (*credential, e
 	if err != nil {
 		return nil, err
 	}
-	caller.TokenID = token.ID
-	maps.DeleteFunc(caller.Grants, func(permission string, _ model.Scope) bool { return !slices.Contains(token.Permissions, permission) })
-	if token.DeptID != nil {
-		depts, err := s.Depts(ctx)
-		if err != nil {
-			return nil, err
-		}
-		branch := depts.Below(*token.DeptID)
-		for permission, scope := range caller.Grants {
-			caller.Grants[permission] = scope.Within(branch)
-		}
-		caller.DeptID = *token.DeptID
+	depts, err := s.Depts(ctx)
+	if err != nil {
+		return nil, err
 	}
+	narrow(caller, token, depts)
 	c := &credential{caller: caller}
 	if token.ExpiresAt != nil {
 		c.expiresAt = *token.ExpiresAt
@@ -68,4 +60,17 @@ func (s *Service) readAPIToken(ctx context.Context, text string) (*credential, e
 		c.written.Store(token.LastUsedAt.UnixMilli())
 	}
 	return c, s.describe(ctx, user, caller)
+}
+
+// narrow turns an owner's rights into those of their token.
+func narrow(rights *model.Caller, token model.Token, depts *model.DeptTree) {
+	rights.TokenID = token.ID
+	maps.DeleteFunc(rights.Grants, func(permission string, _ model.Scope) bool { return !slices.Contains(token.Permissions, permission) })
+	if token.DeptID != nil {
+		branch := depts.Below(*token.DeptID)
+		for permission, scope := range rights.Grants {
+			rights.Grants[permission] = scope.Within(branch)
+		}
+		rights.DeptID = *token.DeptID
+	}
 }

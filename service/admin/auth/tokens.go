@@ -16,9 +16,8 @@ import (
 var (
 	errNoToken       = model.NotFound("token_not_found", "there is no such API token", "API 令牌不存在")
 	errNoServiceUser = model.Invalid("not_a_service_user", "a token belongs to you or to a service user in your scope", "令牌只能属于您本人或您数据范围内的服务用户").At("userId")
-	errStrongerOwner = model.Forbidden("stronger_user", "the token's owner has a stronger role than you", "令牌所有者的角色级别高于您")
-	errNotYours      = model.Forbidden("not_yours_to_grant", "you cannot grant %s, since you lack it or have it in fewer departments", "您没有 %s 权限或数据范围不足，无法授予")
 	errOwnerLacks    = model.Invalid("owner_lacks_permission", "the token's owner does not have %s", "令牌所有者没有 %s 权限")
+	errOutlives      = model.Forbidden("outlives_token", "a token cannot issue one that lasts longer than itself", "令牌不能签发有效期比自身更长的令牌").At("expiresAt")
 	errPastExpiry    = model.Invalid("expiry_in_past", "expiresAt has already passed", "过期时间不能早于当前时间").At("expiresAt")
 )
 
@@ -52,53 +51,54 @@ func (s *Service) CreateToken(ctx context.Context, in TokenInput) (IssuedToken, 
 	if in.ExpiresAt != nil && !in.ExpiresAt.After(s.clock()) {
 		return IssuedToken{}, errPastExpiry
 	}
-	caller := model.CallerOf(ctx)
-	owner, err := s.tokenOwner(ctx, in.UserID)
-	if err != nil {
-		return IssuedToken{}, err
-	}
 	if in.DeptID != nil {
 		if err := s.CheckDept(ctx, "token:add", *in.DeptID); err != nil {
 			return IssuedToken{}, err
 		}
 	}
-	for _, permission := range in.Permissions {
-		if !caller.Can(permission) || !caller.Scope(permission).Covers(owner.Scope(permission)) {
-			return IssuedToken{}, errNotYours.With(permission).At("permissions")
-		}
-		if !owner.Can(permission) {
-			return IssuedToken{}, errOwnerLacks.With(permission).At("permissions")
-		}
-	}
 	text := s.newAPIToken()
 	token := model.Token{
-		UserID: owner.UserID, Username: owner.Username, Name: in.Name, Hash: hashAPIToken(text),
+		UserID: cmp.Or(in.UserID, model.CallerOf(ctx).UserID), Name: in.Name, Hash: hashAPIToken(text),
 		Permissions: slices.Compact(slices.Sorted(slices.Values(in.Permissions))), DeptID: in.DeptID, ExpiresAt: in.ExpiresAt,
 	}
-	err = s.db.Tx(ctx, func(tx *store.Tx) error { return tx.Create(&token).Error })
+	err := s.Change(ctx, func(tx *store.Tx, a *Authority) error {
+		if err := a.admitToken(tx, &token); err != nil {
+			return err
+		}
+		return tx.Create(&token).Error
+	})
 	audit.Record(ctx, "token "+token.Name, nil, token)
 	return IssuedToken{Token: token, Text: text}, err
 }
 
-func (s *Service) tokenOwner(ctx context.Context, id int64) (*model.Caller, error) {
-	caller := model.CallerOf(ctx)
-	id = cmp.Or(id, caller.UserID)
-	user, err := s.User(ctx, id)
+// admitToken checks a new token. One that a token issues inherits its department and expiry.
+func (a *Authority) admitToken(tx *store.Tx, token *model.Token) error {
+	token.DeptID, token.ExpiresAt = cmp.Or(token.DeptID, a.token.DeptID), cmp.Or(token.ExpiresAt, a.token.ExpiresAt)
+	if a.token.ExpiresAt != nil && token.ExpiresAt.After(*a.token.ExpiresAt) {
+		return errOutlives
+	}
+	owner, err := ReadUser(tx.DB, token.UserID)
 	if err != nil && !model.IsNotFound(err) {
-		return nil, err
+		return err
 	}
-	if id != caller.UserID && (!user.Service || !caller.Scope("token:add").Has(user.DeptID)) {
-		return nil, errNoServiceUser
+	if err != nil || owner.ID != a.caller.UserID && (!owner.Service || !a.caller.Scope("token:add").Has(owner.DeptID)) {
+		return errNoServiceUser
 	}
-	return s.noStronger(ctx, user)
-}
-
-func (s *Service) noStronger(ctx context.Context, user model.User) (*model.Caller, error) {
-	owner, err := s.Rights(ctx, user)
-	if err == nil && owner.Level < model.CallerOf(ctx).Level {
-		return nil, errStrongerOwner
+	if err := a.MayManage(owner); err != nil {
+		return err
 	}
-	return owner, err
+	token.Username = owner.Username
+	rights := rightsOf(owner, a.Roles, a.reach)
+	narrow(rights, *token, a.reach)
+	for _, permission := range token.Permissions {
+		if err := a.MayGrant(Grant{}, Grant{[]string{permission}, rights.Scope(permission)}); err != nil {
+			return err.At("permissions")
+		}
+		if !rights.Can(permission) {
+			return errOwnerLacks.With(permission).At("permissions")
+		}
+	}
+	return nil
 }
 
 // tokensFor selects the caller's own tokens and those of users in the permission's scope.
@@ -130,7 +130,8 @@ func (s *Service) Tokens(ctx context.Context, q TokenQuery) (model.Page[model.To
 
 // Token reads one API token.
 func (s *Service) Token(ctx context.Context, id int64) (token model.Token, err error) {
-	return token, store.Found(s.tokensFor(ctx, "token:list").Take(&token, id).Error, errNoToken)
+	err = s.tokensFor(ctx, "token:list").Take(&token, id).Error
+	return token, store.Found(err, errNoToken)
 }
 
 // DeleteToken revokes an API token.
@@ -139,13 +140,15 @@ func (s *Service) DeleteToken(ctx context.Context, id int64) error {
 	if err := s.tokensFor(ctx, "token:del").Take(&token, id).Error; err != nil {
 		return store.Found(err, errNoToken)
 	}
-	owner, err := s.User(ctx, token.UserID)
-	if err != nil {
-		return err
-	}
-	if _, err := s.noStronger(ctx, owner); err != nil {
-		return err
-	}
 	audit.Record(ctx, "token "+token.Name, token, nil)
-	return s.db.Change(ctx, func(tx *store.Tx) error { return tx.Delete(&token).Error })
+	return s.Change(ctx, func(tx *store.Tx, a *Authority) error {
+		owner, err := ReadUser(tx.DB, token.UserID)
+		if err == nil {
+			err = a.MayManage(owner)
+		}
+		if err != nil {
+			return err
+		}
+		return tx.Delete(&token).Error
+	})
 }
