@@ -12,6 +12,7 @@ import (
 	"odograph/cache"
 	"odograph/model"
 	"odograph/service/audit"
+	"odograph/service/setting"
 	"odograph/service/sheet"
 	"odograph/service/store"
 )
@@ -23,10 +24,7 @@ const (
 	importsKeptFor = 30 * 24 * time.Hour
 )
 
-var (
-	errImportBusy = model.Conflict("import_running", "another import is running; try again when it is done", "另一个导入正在进行，请稍后重试")
-	errZone       = model.Invalid("unknown_time_zone", "%q is not a time zone such as Asia/Shanghai", "%q 不是有效的时区（如 Asia/Shanghai）").At("tz")
-)
+var errImportBusy = model.Conflict("import_running", "another import is running; try again when it is done", "另一个导入正在进行，请稍后重试")
 
 // ImportOptions say how to read a file, and what an import may do.
 type ImportOptions struct {
@@ -37,18 +35,21 @@ type ImportOptions struct {
 	RegenerateSecrets bool   `query:"regenerateSecrets" doc:"Give a new random secret to each registered vehicle whose row has none."`
 	Encoding          string `query:"encoding" maxLength:"40" doc:"Of a CSV file, such as gbk. UTF-8 by default."`
 	DateOrder         string `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2027, if no other date in the file tells."`
-	Zone              string `query:"tz" maxLength:"64" doc:"The time zone of dates that name none. UTC by default."`
+	Zone              string `query:"tz" maxLength:"64" doc:"The time zone of dates that name none. By default the system's."`
 }
 
 // Importer runs imports, one at a time across all nodes. An import first reads and checks the whole
 // file, and then makes its changes in one transaction, so one that fails or is killed changes nothing.
 type Importer struct {
 	*Service
-	queue chan *importRun
+	settings *setting.Service
+	queue    chan *importRun
 }
 
 // NewImporter returns an importer. Its Run does the work.
-func NewImporter(s *Service) *Importer { return &Importer{s, make(chan *importRun)} }
+func NewImporter(s *Service, settings *setting.Service) *Importer {
+	return &Importer{s, settings, make(chan *importRun)}
+}
 
 // importRun is one import, from its upload to its end.
 type importRun struct {
@@ -69,9 +70,9 @@ type importRun struct {
 
 // Start takes a CSV or XLSX file and returns its import, as begun or, with Wait, as ended.
 func (im *Importer) Start(ctx context.Context, file io.Reader, options ImportOptions) (StartedImport, error) {
-	location, err := time.LoadLocation(options.Zone)
-	if err != nil || location == time.Local {
-		return StartedImport{}, errZone.With(options.Zone)
+	location, err := im.settings.Zone(ctx, options.Zone)
+	if err != nil {
+		return StartedImport{}, err
 	}
 	run := &importRun{
 		Service: im.Service, options: options, location: location, token: rand.Text(), started: make(chan Import, 1),
