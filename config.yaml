@@ -20,8 +20,8 @@ http:
   trusted_proxies: [] # addresses or networks that may set X-Forwarded-For
 
 mqtt:
-  listen: 127.0.0.1:1883 # plain MQTT
-  tls_listen: "" # MQTT over TLS, usually on port 8883; needs the two PEM files below
+  listen: 127.0.0.1:1883 # plain MQTT; or TLS, when the two PEM files are set and tls_listen is not
+  tls_listen: "" # a second port for TLS, usually 8883, beside a plain listen
   tls_cert: ""
   tls_key: ""
   public_address: "" # host:port that the console tells devices to use; empty: the console's host
@@ -49,7 +49,7 @@ nats:
   replicas: 0 # copies of the journal; 0: three in a NATS cluster, else one
 
 journal:
-  max_size: 0 # 0: fit the disk. /health warns at half; a full journal acknowledges nothing
+  max_size: 0 # at least 4MiB; 0: half of the free disk, up to 64GiB. /health warns at half; a full journal acknowledges nothing
 
 auth:
   admin_password: "" # used only when the user admin is first created; empty: generated, printed once

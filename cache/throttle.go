@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/redis/go-redis/v9"
 
 	"odograph/model"
@@ -25,7 +24,7 @@ type Throttle struct {
 	client *Client
 	name   string
 	rate   model.Rate
-	leases *otter.Cache[string, *lease]
+	leases Memory[*lease]
 }
 
 type lease struct {
@@ -37,14 +36,14 @@ type lease struct {
 
 // NewThrottle makes a throttle that gives each caller the rate.
 func NewThrottle(client *Client, name string, rate model.Rate) *Throttle {
-	return &Throttle{client: client, name: name, rate: rate, leases: otter.Must(&otter.Options[string, *lease]{MaximumSize: 50_000})}
+	return &Throttle{client: client, name: name, rate: rate, leases: NewMemory[*lease](50_000, 0)}
 }
 
 // Take counts one request, or returns how long the caller must wait.
 func (t *Throttle) Take(ctx context.Context, caller string) (wait time.Duration, err error) {
-	l, found := t.leases.GetIfPresent(caller)
+	l, found := t.leases.Get(caller)
 	if !found {
-		l, _ = t.leases.SetIfAbsent(caller, &lease{})
+		l = t.leases.SetIfAbsent(caller, &lease{})
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
 	"odograph/model"
@@ -40,7 +39,7 @@ type Options[T any] struct {
 type Through[T any] struct {
 	client   *Client
 	options  Options[T]
-	local    *otter.Cache[string, *entry[T]]
+	local    Memory[*entry[T]]
 	flights  singleflight.Group
 	loads    chan struct{}
 	counters *Counters
@@ -64,7 +63,7 @@ func NewThrough[T any](client *Client, options Options[T]) *Through[T] {
 	return &Through[T]{
 		client: client, options: options, counters: client.Counters(options.Name),
 		loads: make(chan struct{}, cmp.Or(options.MaxLoads, 4)),
-		local: otter.Must(&otter.Options[string, *entry[T]]{MaximumSize: cmp.Or(options.LocalSize, 10_000)}),
+		local: NewMemory[*entry[T]](cmp.Or(options.LocalSize, 10_000), 0),
 	}
 }
 
@@ -74,7 +73,7 @@ func (t *Through[T]) Get(ctx context.Context, key string, load func(context.Cont
 	if t.options.Versioned {
 		want.Version = t.client.Version()
 	}
-	kept, _ := t.local.GetIfPresent(key)
+	kept, _ := t.local.Get(key)
 	usable := kept != nil && kept.generation == want.generation && t.current(key, kept, want.Version)
 	if usable && time.Now().Before(kept.freshUntil) {
 		t.counters.Local.Add(1)
@@ -119,7 +118,7 @@ func (t *Through[T]) keep(key string, e *entry[T]) *entry[T] {
 	if e.Value != nil || t.options.Versioned {
 		t.local.Set(key, e)
 	} else {
-		t.local.Invalidate(key)
+		t.local.Delete(key)
 	}
 	return e
 }

@@ -69,17 +69,17 @@ func SettingVar(key string) string {
 	return envPrefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
 }
 
-func settingsOf(cfg *model.Config) map[string]setting {
-	settings := map[string]setting{}
+func settingsOf(cfg *model.Config) map[string]configKey {
+	settings := map[string]configKey{}
 	for section, fields := range reflect.ValueOf(cfg).Elem().Fields() {
 		for field, value := range fields.Fields() {
-			settings[section.Tag.Get("key")+"."+field.Tag.Get("key")] = setting{value, field.Tag}
+			settings[section.Tag.Get("key")+"."+field.Tag.Get("key")] = configKey{value, field.Tag}
 		}
 	}
 	return settings
 }
 
-func applyFile(settings map[string]setting, file []byte) error {
+func applyFile(settings map[string]configKey, file []byte) error {
 	tree := koanf.New(".")
 	if err := tree.Load(rawbytes.Provider(file), yaml.Parser()); err != nil {
 		return fmt.Errorf("the settings file is not valid YAML: %w", err)
@@ -100,7 +100,7 @@ func applyFile(settings map[string]setting, file []byte) error {
 	return nil
 }
 
-func applyEnv(settings map[string]setting, vars []string) error {
+func applyEnv(settings map[string]configKey, vars []string) error {
 	keys := map[string]string{}
 	for key := range settings {
 		keys[SettingVar(key)] = key

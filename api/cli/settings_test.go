@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"strings"
 	"testing"
@@ -66,7 +67,9 @@ func TestBadSettingIsNamed(t *testing.T) {
 func runWith(t *testing.T, settings apitest.Settings, args ...string) (status int, out, errors string) {
 	var stdout bytes.Buffer
 	stderr := &apitest.Output{}
-	status = cli.Run(t.Context(), args, cli.Env{Vars: settings.Vars(), Out: &stdout, Err: stderr})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // a server that should not have started
+	defer cancel()
+	status = cli.Run(ctx, args, cli.Env{Vars: settings.Vars(), Out: &stdout, Err: stderr})
 	return status, stdout.String(), stderr.String()
 }
 

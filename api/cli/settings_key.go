@@ -16,13 +16,13 @@ import (
 	"odograph/model"
 )
 
-// setting is one field of model.Config.
-type setting struct {
+// configKey is one field of model.Config.
+type configKey struct {
 	value reflect.Value
 	tag   reflect.StructTag
 }
 
-func (s setting) setYAML(value any) error {
+func (s configKey) setYAML(value any) error {
 	switch value := value.(type) {
 	case string:
 		return s.set(value)
@@ -42,7 +42,7 @@ func (s setting) setYAML(value any) error {
 	return s.set(fmt.Sprint(value))
 }
 
-func (s setting) set(text string) error {
+func (s configKey) set(text string) error {
 	parsed, err := parseAs(s.value.Interface(), text)
 	if err != nil {
 		return err
