@@ -42,7 +42,7 @@ redis:
   db: 0 # not in cluster mode
   tls: false
   tls_ca: "" # a PEM file to trust instead of the system's roots
-  timeout: 1s # for one call; after two such waits in a row, Redis counts as down
+  timeout: 1s # for one call; after two such waits within 30s, Redis counts as down
 
 nats:
   url: "" # an outside JetStream for the journal, required for more than one node; empty: in-process

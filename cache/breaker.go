@@ -13,7 +13,7 @@ import (
 
 const (
 	failuresToOpen = 100
-	hangWeight     = failuresToOpen / 2 // two timeouts in a row open the breaker
+	hangWindow     = 30 * time.Second // two timeouts within it open the breaker
 	probeInterval  = 250 * time.Millisecond
 )
 
@@ -22,6 +22,7 @@ type breaker struct {
 	log      *slog.Logger
 	open     atomic.Bool
 	failures atomic.Int32 // in a row
+	lastHang atomic.Int64
 	opened   atomic.Int64
 	repair   atomic.Pointer[func(context.Context) error]
 }
@@ -66,20 +67,28 @@ func (b *breaker) refuses(ctx context.Context) bool {
 }
 
 func (b *breaker) count(ctx context.Context, err error) error {
-	weight := int32(1)
-	switch timeout, isNet := errors.AsType[net.Error](err); {
+	switch {
 	case !failed(err):
 		b.failures.Store(0)
-		return err
-	case ctx.Err() != nil:
-		return err // the caller gave up, which says nothing of Redis
-	case isNet && timeout.Timeout() || errors.Is(err, redis.ErrPoolTimeout):
-		weight = hangWeight
-	}
-	if b.failures.Add(weight) >= failuresToOpen {
+	case ctx.Err() != nil: // the caller gave up, which says nothing of Redis
+	case b.failures.Add(1) >= failuresToOpen, refusesWrites(err), b.hangsAgain(err):
 		b.trip(err)
 	}
 	return err
+}
+
+// refusesWrites is true of a Redis that still answers reads, which would otherwise keep the breaker closed.
+func refusesWrites(err error) bool {
+	return redis.IsOOMError(err) || redis.IsReadOnlyError(err) || redis.HasErrorPrefix(err, "MISCONF")
+}
+
+// hangsAgain does not ask for timeouts in a row, since a cluster's other masters answer in between.
+func (b *breaker) hangsAgain(err error) bool {
+	if cause, isNet := errors.AsType[net.Error](err); (!isNet || !cause.Timeout()) && !errors.Is(err, redis.ErrPoolTimeout) {
+		return false
+	}
+	now := time.Now().UnixNano()
+	return now-b.lastHang.Swap(now) < int64(hangWindow)
 }
 
 func (b *breaker) trip(cause error) {

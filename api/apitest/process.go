@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -97,4 +98,15 @@ func Need(t testing.TB, program string) string {
 		t.Skipf("%s is not on PATH", program)
 	}
 	return path
+}
+
+// Freeze stops the process without closing its connections, as a hung machine would.
+func (p *Process) Freeze(t testing.TB) { p.kill(t, "-STOP") }
+
+// Thaw lets a frozen process go on.
+func (p *Process) Thaw(t testing.TB) { p.kill(t, "-CONT") }
+
+// kill sends signals that package syscall does not name on Windows.
+func (p *Process) kill(t testing.TB, signal string) {
+	require.NoError(t, exec.Command(Need(t, "kill"), signal, strconv.Itoa(p.command.Process.Pid)).Run())
 }
