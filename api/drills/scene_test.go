@@ -134,8 +134,8 @@ func (c *scene) goesOn() {
 	rounds, newest := c.rounds.Load(), c.acked[0].Load()
 	c.until("the operator's reads go on", func() bool { return c.rounds.Load() > rounds+sceneVehicles })
 	c.until("the state moves on", func() bool { return c.Admin.Get("/vehicles/%s/state", vanVIN(0)).Int("telemetry.n") > newest })
-	screen := c.Admin.Stream("/live/screen")
-	c.until("the big screen shows the fleet", func() bool { return screen.Next("screen").Int("summary.online") >= sceneVehicles })
+	screen := c.Admin.Stream("/live/stream")
+	c.until("the big screen shows the fleet", func() bool { return screen.Next("summary").Int("online") >= sceneVehicles })
 }
 
 func (c *scene) until(what string, holds func() bool) {
