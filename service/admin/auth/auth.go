@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
 	"odograph/cache"
@@ -31,7 +30,7 @@ type Service struct {
 	hashing     chan struct{} // bounds the memory and CPU that password checks take
 	decoy       string        // a hash to check when there is no user, so that both take as long
 
-	credentials *otter.Cache[string, *credential]
+	credentials cache.Memory[*credential]
 	resolving   singleflight.Group
 	depts       *cache.Through[deptTree]
 	roles       *cache.Through[model.Role]
@@ -48,7 +47,7 @@ func New(ctx context.Context, db *store.DB, caches *cache.Client, cfg model.Auth
 		db: db, cache: caches, cfg: cfg, clock: clock, log: log, permissions: permissions, key: key,
 		hashing:     make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
 		decoy:       encodeHash(make([]byte, saltSize), make([]byte, hashSize)),
-		credentials: otter.Must(&otter.Options[string, *credential]{MaximumSize: 10_000}),
+		credentials: cache.NewMemory[*credential](10_000, 0),
 		depts:       cache.NewThrough(caches, cache.Options[deptTree]{Name: "departments", TTL: adminDataTTL, Versioned: true}),
 		roles:       cache.NewThrough(caches, cache.Options[model.Role]{Name: "roles", TTL: adminDataTTL, Versioned: true}),
 		menus:       cache.NewThrough(caches, cache.Options[[]model.Menu]{Name: "menus", TTL: adminDataTTL, Versioned: true}),

@@ -37,7 +37,7 @@ type credential struct {
 // Authenticate returns who holds a login's or API token's text, with their rights as of now.
 // Active says that a person caused the request, which renews a login.
 func (s *Service) Authenticate(ctx context.Context, token string, active bool) (*model.Caller, error) {
-	known, _ := s.credentials.GetIfPresent(token)
+	known, _ := s.credentials.Get(token)
 	loginKey, err := s.loginKeyOf(token, known)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ type Point struct {
 // Curve returns the online rate of the caller's scope. A vehicle counts where it belonged at the time.
 func (r *Recorder) Curve(ctx context.Context) OnlineRate {
 	scope, samples := live.ScreenScope(ctx), r.kept()
-	summed, _ := r.curves.GetIfPresent(scope.Key()) // only samples that are new since then need summing
+	summed, _ := r.curves.Get(scope.Key()) // only samples that are new since then need summing
 	points := make([]Point, len(samples), len(samples)+1)
 	for i, s := range samples {
 		for len(summed) > 0 && summed[0].At.UnixMilli() < s.at {

@@ -13,8 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"odograph/cache"
 	"odograph/model"
 	"odograph/service/fleet/live"
 	"odograph/service/store"
@@ -41,8 +40,8 @@ type Recorder struct {
 	period int64 // milliseconds
 
 	mu      sync.Mutex
-	samples []sample // oldest first; replaced, never changed
-	curves  *otter.Cache[string, []Point]
+	samples []sample              // oldest first; replaced, never changed
+	curves  cache.Memory[[]Point] // by scope
 
 	// Only Run uses these.
 	savedThrough, prunedAt int64
@@ -62,7 +61,7 @@ func New(db *store.DB, view *live.View, now model.Clock, onlineTimeout time.Dura
 	}
 	return &Recorder{
 		db: db, view: view, now: now, period: period.Milliseconds(),
-		curves: otter.Must(&otter.Options[string, []Point]{MaximumSize: 100}),
+		curves: cache.NewMemory[[]Point](100, 0),
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"odograph/cache"
 	"odograph/model"
@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	fleetPageLife   = 3 * time.Second
-	fleetPagesBytes = 32 << 20
+	fleetPageLife    = 3 * time.Second
+	fleetPages       = 256
+	maxKeptPageBytes = 512 << 10
 )
 
 // State describes what the Reader returns as JSON.
@@ -46,14 +47,9 @@ type Reader struct {
 	vehicles *vehicle.Service
 
 	rowReads     *semaphore.Weighted
-	pages        *otter.Cache[pageKey, []byte]
+	pages        cache.Memory[[]byte]
+	pageReads    singleflight.Group
 	tiers, local *cache.Counters
-}
-
-// pageKey holds the members themselves, so a change of membership or scope is a different page.
-type pageKey struct {
-	members string
-	total   int64
 }
 
 // NewReader returns a reader.
@@ -61,11 +57,7 @@ func NewReader(j *journal.Journal, table *lastknown.Table, redis *cache.Client, 
 	return &Reader{
 		journal: j, table: table, redis: redis, view: view, vehicles: vehicles,
 		rowReads: semaphore.NewWeighted(maxRowReads), tiers: redis.Counters("state"), local: redis.Counters("fleet state"),
-		pages: otter.Must(&otter.Options[pageKey, []byte]{
-			MaximumWeight:    fleetPagesBytes,
-			Weigher:          func(key pageKey, page []byte) uint32 { return uint32(len(key.members) + len(page)) },
-			ExpiryCalculator: otter.ExpiryWriting[pageKey, []byte](fleetPageLife),
-		}),
+		pages: cache.NewMemory[[]byte](fleetPages, fleetPageLife),
 	}
 }
 
@@ -98,19 +90,25 @@ func (r *Reader) Fleet(ctx context.Context, fleet int64, q model.ListQuery) ([]b
 	if err != nil {
 		return nil, err
 	}
-	var ids []byte
+	// The members are the key, so a change of membership or of scope is another page.
+	ids := strconv.AppendInt(nil, total, 36)
 	for _, member := range members {
 		ids = strconv.AppendInt(append(ids, ','), member.ID, 36)
 	}
-	key := pageKey{members: string(ids), total: total}
-	if page, kept := r.pages.GetIfPresent(key); kept {
+	key := string(ids)
+	if page, kept := r.pages.Get(key); kept {
 		r.local.Local.Add(1)
 		return page, nil
 	}
-	return r.pages.Get(context.WithoutCancel(ctx), key, otter.LoaderFunc[pageKey, []byte](func(ctx context.Context, key pageKey) ([]byte, error) {
+	page, err, _ := r.pageReads.Do(key, func() (any, error) {
 		r.local.Redis.Add(1)
-		return r.page(ctx, members, key.total)
-	}))
+		page, err := r.page(context.WithoutCancel(ctx), members, total)
+		if err == nil && len(page) <= maxKeptPageBytes {
+			r.pages.Set(key, page)
+		}
+		return page, err
+	})
+	return page.([]byte), err
 }
 
 func (r *Reader) page(ctx context.Context, members []vehicle.Member, total int64) ([]byte, error) {
