@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	catchUpWait = 100 * time.Millisecond
+	catchUpWait = 500 * time.Millisecond
 	retryPause  = time.Second
 )
 
