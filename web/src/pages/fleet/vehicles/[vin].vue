@@ -10,6 +10,7 @@ import SetAsidePanel from './SetAsidePanel.vue'
 import TrackPanel from './TrackPanel.vue'
 import t from './vehicle.messages'
 
+const panels = import.meta.glob<object>('./{Profile,Trips,Alarms,Command,Connect}Panel.vue', { eager: true, import: 'default' })
 const { vin } = defineProps<{ vin: string }>()
 const { data: state, error, loading, updatedAt, reload } = useVehicleState(vin)
 const name = computed(() => state.value?.plate || vin)
@@ -51,11 +52,16 @@ const tab = computed({
       </header>
       <template v-if="tab === 'overview'">
         <LivePanel :state @connect="tab = 'device'" />
+        <component :is="panels['./ProfilePanel.vue']" :vin="state.vin" @changed="reload" />
       </template>
       <TrackPanel v-else-if="tab === 'track'" :vin :newest="state.positionTs" />
       <CurvesPanel v-else-if="tab === 'curves'" :vin :newest="state.ts" />
       <ConnectionTable v-else-if="tab === 'connections'" :vin="state.vin" />
       <SetAsidePanel v-else-if="tab === 'setAside'" :vin />
+      <component :is="panels['./TripsPanel.vue']" v-else-if="tab === 'trips'" :vin="state.vin" />
+      <component :is="panels['./AlarmsPanel.vue']" v-else-if="tab === 'alarms'" :vin="state.vin" />
+      <component :is="panels['./CommandPanel.vue']" v-else-if="tab === 'commands'" :vin="state.vin" />
+      <component :is="panels['./ConnectPanel.vue']" v-else :vin="state.vin" />
     </div>
   </LoadState>
 </template>
