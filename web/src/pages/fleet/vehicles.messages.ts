@@ -1,0 +1,75 @@
+import { messages } from '@/kit'
+
+export default messages({
+  vehicle: ['vehicle', '车辆'],
+  search: ['Part of a VIN or plate', 'VIN 或车牌的一部分'],
+  first: [
+    'No vehicles yet. Add one and connect its device, or import a spreadsheet of them.',
+    '还没有车辆。新增一辆并连接其设备，或从表格批量导入。',
+  ],
+  addFirst: ['Add the first vehicle', '新增第一辆车'],
+  import: ['Import', '导入'],
+
+  model: ['Model', '车型'],
+  ownerName: ['Owner', '车主'],
+  ownerPhone: ["Owner's phone", '车主电话'],
+  deviceSn: ['Device serial number', '设备序列号'],
+  device: ['Device or ICCID', '设备或 ICCID'],
+  iccid: ['ICCID', 'ICCID'],
+  plan: ['Plan', '套餐'],
+  planExpiresAt: ['Plan ends', '套餐到期'],
+  insuranceExpiresAt: ['Insurance ends', '保险到期'],
+  planEndsBefore: ['Plan ends before', '套餐到期早于'],
+  insuranceEndsBefore: ['Insurance ends before', '保险到期早于'],
+  labels: ['Labels', '标签'],
+  labelFilter: ['Label (name:value)', '标签（名称:值）'],
+  labelsHelp: ['Such as firmware or carrier. The list can be filtered by them.', '如固件版本、运营商，可用于筛选。'],
+  vinHelp: ['3 to 32 letters, digits or hyphens.', '3 到 32 位字母、数字或连字符。'],
+  ownDept: ['Your own', '本人所在部门'],
+  lastSeenAt: ['Last heard', '最近上报'],
+  setAside: ['Set aside', '搁置的上报'],
+  anyReason: ['For any reason', '任何原因'],
+  connected: ['Connected', '已连接'],
+  never: ['Never reported', '从未上报'],
+  moreFilters: ['More filters', '更多筛选'],
+
+  enable: ['Enable', '启用'],
+  disable: ['Disable', '停用'],
+  askDisable: [
+    'Disable {name}? It is disconnected, and cannot report until it is enabled again. | Disable these {n} vehicles? They are disconnected, and cannot report until they are enabled again.',
+    '停用 {name} 等 {n} 辆车？停用后连接会断开，重新启用前无法上报。',
+  ],
+  moveToFleet: ['Move to a fleet', '移至车队'],
+  moveToDept: ['Move to a department', '移至部门'],
+  addLabels: ['Add labels', '添加标签'],
+  noFleetHelp: ['Leave it empty to take them out of their fleets.', '留空则移出所在车队。'],
+
+  profile: ['Profile', '车辆档案'],
+  editVehicle: ['Edit {vin}', '编辑 {vin}'],
+  ended: ['{date} (ended)', '{date}（已到期）'],
+
+  connect: ['Connect a device', '连接设备'],
+  server: ['MQTT server', 'MQTT 服务器'],
+  username: ['User name', '用户名'],
+  reportTopic: ['Topic for reports', '上报主题'],
+  commandTopic: ['Topic for commands', '指令主题'],
+  secretOnce: [
+    'This secret is the MQTT password. Copy it now: it cannot be shown again.',
+    '此密钥即 MQTT 密码，请立即复制：之后无法再次查看。',
+  ],
+  tryIt: ['Send a first report:', '发送第一条上报：'],
+  tryWithSecret: [
+    'Send a report, with the secret in place of SECRET. If it is lost, make a new one.',
+    '把 SECRET 换成密钥即可发送上报。密钥丢失时请重新生成。',
+  ],
+  loopback: [
+    'The server takes devices from its own machine only. For others, change mqtt.listen in config.yaml.',
+    '服务器目前只接受本机的设备连接。如需其他设备接入，请修改 config.yaml 中的 mqtt.listen。',
+  ],
+  newSecret: ['Make a new secret', '重新生成密钥'],
+  askNewSecret: [
+    'Replace the secret of {vin}? Its device is disconnected until it has the new one.',
+    '替换 {vin} 的密钥？设备会断开，直到换用新密钥。',
+  ],
+  openVehicle: ['Open the vehicle', '查看车辆'],
+})

@@ -1,0 +1,58 @@
+import { messages } from '@/kit'
+
+export default messages({
+  title: ['Import vehicles', '导入车辆'],
+  drop: ['Drop a CSV or XLSX file here, or click to choose one', '把 CSV 或 XLSX 文件拖到此处，或点击选择'],
+  rules: [
+    'Only the column vin is needed. A blank cell leaves its field alone, and a file with any error changes nothing.',
+    '只有 vin 列必填。空白单元格不改动原值；文件中只要有错误，就不会作任何更改。',
+  ],
+  template: ['Download a template', '下载模板'],
+  encoding: ['Encoding of a CSV file', 'CSV 文件编码'],
+  gbk: ['GBK (Chinese Excel)', 'GBK（中文版 Excel）'],
+  western: ['Windows-1252 (Western Excel)', 'Windows-1252（西文版 Excel）'],
+  dateOrder: ['Dates such as 01/02/2027', '形如 01/02/2027 的日期'],
+  fromFile: ['Only if the file tells', '仅当能从文件判断'],
+  dmy: ['Day first', '日在前'],
+  mdy: ['Month first', '月在前'],
+  existing: ['Vehicles that are already registered', '已登记的车辆'],
+  update: ['Update, and keep their secrets', '更新，保留密钥'],
+  onlyNew: ['Skip', '跳过'],
+  replaceSecrets: ['Update, with the secrets in the file', '更新，并换成文件中的密钥'],
+  regenerateSecrets: ['Update, and generate new secrets', '更新，并重新生成密钥'],
+  askSecrets: [
+    'Replace the secrets of the registered vehicles in {name}? Their devices are disconnected until they have the new ones.',
+    '替换 {name} 中已登记车辆的密钥？设备会断开，直到换用新密钥。',
+  ],
+  check: ['Check only', '仅检查'],
+  start: ['Start import', '开始导入'],
+
+  uploading: ['Uploading…', '正在上传…'],
+  reading: ['Reading the file: {rows} rows', '正在读取文件：{rows} 行'],
+  applying: ['{rows} of {of} rows', '{rows} / {of} 行'],
+  failed: ['One error; nothing was changed | {n} errors; nothing was changed', '有 {n} 处错误，未作任何更改'],
+  checked: ['The file has no errors. Nothing has been changed yet.', '文件没有错误，尚未作任何更改。'],
+  imported: ['The import is done', '导入完成'],
+  created: ['New', '新增'],
+  updated: ['Updated', '更新'],
+  unchanged: ['Unchanged', '未变'],
+  fleetsCreated: ['New fleets', '新车队'],
+  row: ['Row', '行'],
+  column: ['Column', '列'],
+  cause: ['Cause', '原因'],
+  firstErrors: ['The first {n} are shown.', '仅显示前 {n} 处。'],
+  ignored: ['Columns that are not imported: {names}', '未导入的列：{names}'],
+  nonStandard: [
+    'One new VIN is not a valid 17-character VIN. | {n} new VINs are not valid 17-character VINs.',
+    '{n} 个新 VIN 不是有效的 17 位 VIN。',
+  ],
+  secrets: [
+    'One secret was generated. It can be downloaded once, within a day. | {n} secrets were generated. They can be downloaded once, within a day.',
+    '已生成 {n} 个密钥，只能在一天内下载一次。',
+  ],
+  download: ['Download secrets', '下载密钥'],
+  askForget: [
+    'The secrets of the last import have not been downloaded, and will be lost. Go on?',
+    '上次导入生成的密钥尚未下载，继续将无法再下载。是否继续？',
+  ],
+})

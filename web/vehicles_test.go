@@ -1,0 +1,66 @@
+package web_test
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"odograph/api/apitest"
+	"odograph/web/webtest"
+)
+
+func TestImportWithOneBadRowThenMended(t *testing.T) {
+	s := apitest.Start(t)
+	b := webtest.SignedIn(t, s)
+	file := func(iccid string) []byte {
+		gbk, err := simplifiedchinese.GBK.NewEncoder().Bytes([]byte("车架号,车牌号,车队,ICCID,备注\nVAN-1,<b>京A1</b>,North\nVAN-2,京A2,North," + iccid))
+		require.NoError(t, err)
+		return gbk
+	}
+	b.Go("/fleet/vehicles")
+	b.Click("Import")
+	b.Upload("vans.csv", file("8.96529E+19"))
+	b.Choose("Encoding of a CSV file", "GBK (Chinese Excel)")
+	b.Click("Start import")
+	b.WaitText("One error; nothing was changed")
+	require.Regexp(t, `3\s+ICCID\s+"8.96529E\+19" is in scientific notation`, b.Text())
+	b.Shots("import-errors")
+
+	b.Upload("mended.csv", file("89652900000000000001"))
+	b.WaitText("mended.csv")
+	b.Click("Check only")
+	b.WaitText("The file has no errors")
+	require.Zero(t, s.Admin.Get("/vehicles").Int("total"))
+	b.Click("Start import")
+	b.WaitText("The import is done")
+	b.Shots("import-done")
+	b.Click("Download secrets")
+	vin, secret, _ := strings.Cut(strings.Fields(string(b.Downloaded("*.csv")))[1], ",")
+	s.ConnectAs(vin, secret).Publish("vehicles/"+vin+"/telemetry", `{"speed":42,"soc":80,"lat":31.2,"lon":121.5}`)
+	b.Click("Close")
+	b.WaitText("<b>京A1</b>")
+
+	b.Go("/fleet/fleets")
+	b.Click("North")
+	b.WaitText("42 km/h")
+}
+
+func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
+	apitest.Need(t, "mosquitto_pub")
+	s := apitest.Start(t)
+	b := webtest.SignedIn(t, s)
+	b.Go("/fleet/vehicles")
+	b.Click("Add the first vehicle")
+	b.Fill("VIN", "van-1")
+	b.Click("Save")
+	line := webtest.Await[string](b, `[...document.querySelectorAll('pre')].map((e) => e.textContent).find((text) => text.startsWith('mosquitto_pub'))`)
+	b.Shots("connect")
+	output, err := exec.CommandContext(t.Context(), "sh", "-c", line).CombinedOutput()
+	require.NoError(t, err, fmt.Sprint(line, "\n", string(output)))
+	b.Click("Close")
+	b.WaitText("42 km/h")
+}
