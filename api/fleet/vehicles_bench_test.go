@@ -15,12 +15,12 @@ import (
 func BenchmarkRegistry(b *testing.B) {
 	const count = 300_000
 	s := apitest.Spawn(b)
-	branch := s.Admin.Post("/depts", apitest.Object{"name": "Branch", "parentId": 1}).ID()
+	branch := s.NewDept("Branch")
 	var depts []int64
 	for i := range 200 {
-		depts = append(depts, s.Admin.Post("/depts", apitest.Object{"name": fmt.Sprint("Depot ", i), "parentId": []int64{branch, 1}[i%2]}).ID())
+		depts = append(depts, s.NewDept(fmt.Sprint("Depot ", i), []int64{branch, 1}[i%2]))
 	}
-	clerk, file := branchClerk(s, branch), vehicleFile(count, depts)
+	clerk, file := s.UserIn(branch, "vehicle:list", "fleet:list").Client, vehicleFile(count, depts)
 	began := time.Now()
 	require.EqualValues(b, count, importFile(s.Admin, "", file).Int("created"))
 	took := time.Since(began)

@@ -10,20 +10,11 @@ import (
 	"odograph/api/apitest"
 )
 
-// branchClerk signs in a user who may do anything to the vehicles and fleets of one department.
-func branchClerk(s *apitest.Server, dept int64) *apitest.Client {
-	role := s.Admin.Post("/roles", apitest.Object{"name": "clerk", "level": 5, "dataScope": "deptAndBelow", "permissions": []string{
-		"vehicle:list", "vehicle:add", "vehicle:edit", "vehicle:del", "fleet:list", "fleet:add", "fleet:edit", "fleet:del",
-	}})
-	s.Admin.Post("/users", apitest.Object{"username": "clerk", "password": apitest.AdminPassword, "deptId": dept, "roleIds": []int64{role.ID()}})
-	return s.SignIn("clerk", apitest.AdminPassword)
-}
-
 func TestVehiclesAndFleetsOutsideTheScopeDoNotExist(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)
-	branch := s.Admin.Post("/depts", apitest.Object{"name": "Branch", "parentId": 1}).ID()
-	clerk := branchClerk(s, branch)
+	branch := s.NewDept("Branch")
+	clerk := s.UserIn(branch, "vehicle:list", "vehicle:add", "vehicle:edit", "vehicle:del", "fleet:list", "fleet:add", "fleet:edit", "fleet:del").Client
 	own, other := clerk.Post("/fleets", apitest.Object{"name": "Own"}), s.Admin.Post("/fleets", apitest.Object{"name": "Other"})
 	s.NewVehicle("THEIRS", apitest.Object{"fleetId": own.ID(), "labels": apitest.Object{"hidden": "x"}})
 	require.Equal(t, branch, clerk.Post("/vehicles", apitest.Object{"vin": "MINE", "fleetId": own.ID()}).Int("deptId"))
