@@ -34,6 +34,7 @@ CREATE TABLE jobs (
   last_status {{exact 16}} NOT NULL,
   last_run_at {{time}},
   trimmed_through {{time}},
+  notified_at {{time}},
   created_at {{time}} NOT NULL,
   updated_at {{time}} NOT NULL
 ) {{table}};
@@ -54,6 +55,7 @@ CREATE TABLE job_runs (
   FOREIGN KEY (job_id) REFERENCES jobs (id) ON DELETE CASCADE
 ) {{table}};
 CREATE UNIQUE INDEX job_runs_claim ON job_runs (job_id, claim);
+CREATE INDEX job_runs_job ON job_runs (job_id);
 CREATE INDEX job_runs_status ON job_runs (status, job_id);
 
 CREATE TABLE files (
@@ -90,3 +92,8 @@ CREATE TABLE nodes (
   alive_at BIGINT NOT NULL,
   report {{longtext}} NOT NULL
 ) {{table}};
+
+CREATE INDEX operation_logs_request ON operation_logs (request_id);
+CREATE INDEX operation_logs_name ON operation_logs (username, created_at);
+CREATE INDEX operation_logs_status ON operation_logs (status);
+CREATE INDEX login_logs_succeeded ON login_logs (succeeded, created_at);

@@ -63,3 +63,9 @@ type ErrorLog struct {
 	Path      string    `json:"path"`
 	Message   string    `json:"message"`
 }
+
+// LogPeriod narrows a list to what was created in a span of time.
+type LogPeriod struct {
+	From time.Time `query:"from"`
+	To   time.Time `query:"to" doc:"Exclusive."`
+}
