@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"odograph/api/fleet"
 	"odograph/api/mqtt"
+	"odograph/job"
 	"odograph/model"
 	"odograph/service/fleet/command"
 	"odograph/service/fleet/ingest"
@@ -14,6 +16,8 @@ import (
 
 type devices struct {
 	journal  *journal.Journal
+	ingest   *ingest.Service
+	mqtt     *mqtt.Server
 	commands *command.Service
 }
 
@@ -45,7 +49,7 @@ func (n *Node) wireDevices(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.MQTTAddress = endpoint.Addr().String()
+	n.ingest, n.mqtt, n.MQTTAddress = reports, endpoint, endpoint.Addr().String()
 	n.onStop(endpoint.ClosePorts)
 	n.run("command tracker", courier.Track)
 	n.run("command courier", func(ctx context.Context) error { return courier.Run(ctx, endpoint) })
@@ -54,9 +58,22 @@ func (n *Node) wireDevices(ctx context.Context) error {
 	n.commands = command.New(command.Parts{
 		DB: n.db, Vehicles: n.vehicles, Live: n.live, Devices: endpoint, MoreTypes: n.commandTypes, Clock: n.clock,
 	}, n.cache)
+	n.tasks.Register(job.Task{
+		Name: "commands.prune", Cron: "41 3 * * *", Description: "Delete remote commands of more than a year ago", DescriptionZh: "删除一年前的远程指令",
+		Run: func(ctx context.Context) (string, error) {
+			deleted, err := n.commands.Prune(ctx)
+			return fmt.Sprintf("deleted %d commands", deleted), err
+		},
+	})
 	fleet.RegisterReports(n.api, reports)
 	fleet.RegisterCommands(n.api, n.commands)
 	return nil
 }
 
-func (n *Node) commandTypes(context.Context) ([]command.Type, error) { return nil, nil }
+func (n *Node) commandTypes(ctx context.Context) (types []command.Type, err error) {
+	items, err := n.settings.Items(ctx, command.Dictionary)
+	for _, item := range items {
+		types = append(types, command.Type{Name: item.Value, Label: item.Label, LabelZh: item.LabelZh})
+	}
+	return types, err
+}

@@ -22,12 +22,12 @@ func RegisterCommands(api *rest.API, commands *command.Service) {
 	rest.List(api, rest.Resource{Path: "/commands", Noun: "command", One: "command", Many: "commands"}, commands.List)
 
 	rest.Register(api, model.Operation{
-		ID: "getCommand", Method: http.MethodGet, Path: "/commands/{id}", Access: model.SignedIn, Summary: "Get one command",
-		Description: "Needs command:list, or command:add so that a sender can follow a command.",
+		ID: "getCommand", Method: http.MethodGet, Path: "/commands/{id}", Access: command.MayList + "|" + command.MaySend, Summary: "Get one command",
 	}, func(ctx context.Context, in *rest.ByID) (model.Command, error) { return commands.Get(ctx, in.ID) })
 
 	rest.Register(api, model.Operation{
-		ID: "getCommandTypes", Method: http.MethodGet, Path: "/command-types", Access: model.SignedIn, Summary: "List the types of command",
+		ID: "getCommandTypes", Method: http.MethodGet, Path: "/command-types", Summary: "List the types of command",
+		Access: command.MayList + "|" + command.MaySend + "|" + command.MayBroadcast,
 	}, func(ctx context.Context, _ *rest.None) (model.Page[command.Type], error) {
 		types, err := commands.Types(ctx)
 		return model.Page[command.Type]{Items: types, Total: int64(len(types))}, err

@@ -129,6 +129,13 @@ func (s *Server) ClosePorts() {
 // Addr returns the address of mqtt.listen.
 func (s *Server) Addr() net.Addr { return s.listeners[0].Addr() }
 
+// Connections counts those that are open, signed in or not, and the gateways among them.
+func (s *Server) Connections() (open, gateways int) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.conns), len(s.gateways)
+}
+
 // Run serves until ctx ends. It then takes no new connection, lets the open ones go gradually, each
 // after its pending acks, and returns when all are closed.
 func (s *Server) Run(ctx context.Context) error {

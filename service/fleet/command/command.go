@@ -69,9 +69,6 @@ func New(parts Parts, caches *cache.Client) *Service {
 
 // Get returns a command to whoever may list commands, or send them, for its vehicle.
 func (s *Service) Get(ctx context.Context, id int64) (model.Command, error) {
-	if caller := model.CallerOf(ctx); !caller.Can(MayList) && !caller.Can(MaySend) {
-		return model.Command{}, model.ErrForbidden.With(MayList)
-	}
 	return s.find(ctx, id, model.ScopeOf(ctx, MayList).Union(model.ScopeOf(ctx, MaySend)))
 }
 
@@ -142,6 +139,11 @@ func (s *Service) Cancel(ctx context.Context, id int64) (model.Command, error) {
 	}
 	audit.Record(ctx, title(after), before, after)
 	return after, nil
+}
+
+// Prune deletes the commands of more than a year ago, and returns how many.
+func (s *Service) Prune(ctx context.Context) (int64, error) {
+	return s.DB.Prune(ctx, "commands", "created_at", stamp(s.Clock).AddDate(-1, 0, 0))
 }
 
 func title(c model.Command) string { return "command " + c.Type + " to " + c.VIN }

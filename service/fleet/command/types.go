@@ -28,8 +28,9 @@ var (
 
 // Type is a kind of command.
 type Type struct {
-	Name  string `json:"name"`
-	Label string `json:"label,omitempty" doc:"From the dictionary; a built-in type has none."`
+	Name    string `json:"name"`
+	Label   string `json:"label,omitempty" doc:"From the dictionary; a built-in type has none."`
+	LabelZh string `json:"labelZh,omitempty"`
 }
 
 var builtIn = []Type{{Name: "lock"}, {Name: "unlock"}, {Name: "flash"}, {Name: "climate"}, {Name: "setInterval"}}

@@ -57,7 +57,13 @@ func (s *Service) Observe(changes model.RegistryChanges) { s.vehicles.Observe(ch
 
 // Record notes a connect, a disconnect or a refusal in the journal, without waiting.
 func (s *Service) Record(kind journal.Kind, who *Sender, event journal.Connection) {
-	if kind == journal.KindRefused {
+	switch kind {
+	case journal.KindConnected:
+		s.counts.connected.Add(1)
+	case journal.KindDisconnected:
+		s.counts.disconnected.add(event.Reason)
+	default:
+		s.counts.refused.add(event.Reason)
 		limit := s.knownRefusals
 		if who.ID == 0 {
 			limit = s.otherRefusals

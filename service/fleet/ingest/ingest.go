@@ -27,6 +27,7 @@ type Service struct {
 	// Anyone can cause a refusal, so only so many are recorded. Strangers cannot use up the share of known vehicles.
 	knownRefusals, otherRefusals *rate.Limiter
 	scratch                      sync.Pool
+	counts                       counters
 }
 
 type scratch struct {
@@ -76,9 +77,11 @@ func (s *Service) encode(sc *scratch, from *Sender, payload []byte) []model.Deco
 			d.Report.TS = from.stamped
 		}
 		if d.Kept {
+			s.counts.reports.Add(1)
 			sc.entries = sc.entries.AddReport(from.ID, from.VIN, at, d.Report)
 		}
 		if d.Aside != "" {
+			s.counts.setAside.add(d.Aside)
 			aside := setAside(d, evidence)
 			evidence -= len(aside.Fields) + len(aside.Payload)
 			sc.entries = sc.entries.Add(journal.KindSetAside, from.ID, from.VIN, at, aside)

@@ -90,3 +90,24 @@ func (j *Journal) arrivalOf(ctx context.Context, seq uint64) time.Time {
 	j.oldest.Store(&known)
 	return known.at
 }
+
+// Stats describe the journal as this node last saw it.
+type Stats struct {
+	Bytes, Limit int64
+	Queued       int               // batches that wait to be written
+	Behind       map[string]uint64 // batches that each consumer has yet to reach
+	Failing      bool
+}
+
+// Stats does no I/O.
+func (j *Journal) Stats() Stats {
+	last, u := j.Last(), j.usage.Load()
+	stats := Stats{Bytes: u.bytes, Limit: u.limit, Behind: map[string]uint64{}, Failing: j.Failure() != nil}
+	for name, at := range j.turns.cursors() {
+		stats.Behind[name] = last - min(last, max(at.Reached, u.first-1))
+	}
+	j.writer.mu.Lock()
+	defer j.writer.mu.Unlock()
+	stats.Queued = len(j.writer.queue)
+	return stats
+}
