@@ -66,7 +66,13 @@ CREATE TABLE roles (
   updated_at {{time}} NOT NULL
 ) {{table}};
 INSERT INTO roles (id, name, description, level, permissions, data_scope, dept_ids, enabled, created_at, updated_at) VALUES
-  (1, 'Administrator', 'Every permission, in every department.', 1, '[]', 'all', '[]', TRUE, {{now}}, {{now}});
+  (1, 'Administrator', 'Every permission, in every department.', 1, '[]', 'all', '[]', TRUE, {{now}}, {{now}}),
+  (2, 'Fleet operator', 'Runs vehicles, fleets, commands and alarms in their department and below.', 3,
+    '["alarm:edit","alarm:list","command:add","command:list","fence:add","fence:del","fence:edit","fence:list","fleet:add","fleet:del","fleet:edit","fleet:list","rule:add","rule:del","rule:edit","rule:list","vehicle:add","vehicle:del","vehicle:edit","vehicle:list"]',
+    'deptAndBelow', '[]', TRUE, {{now}}, {{now}}),
+  (3, 'Read-only', 'Sees vehicles, fleets, commands and alarms in their department and below.', 5,
+    '["alarm:list","command:list","fence:list","fleet:list","rule:list","vehicle:list"]',
+    'deptAndBelow', '[]', TRUE, {{now}}, {{now}});
 
 CREATE TABLE user_roles (
   user_id BIGINT NOT NULL,

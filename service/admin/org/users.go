@@ -66,7 +66,7 @@ func (s *Service) Users(ctx context.Context, q UserQuery) (model.Page[User], err
 	if err != nil {
 		return model.Page[User]{}, err
 	}
-	users, err := s.named(ctx, page.Items)
+	users, err := named(s.db.Query(ctx), depts, page.Items)
 	return model.Page[User]{Items: users, Total: page.Total}, err
 }
 
@@ -92,7 +92,11 @@ func (s *Service) userIn(ctx context.Context, id int64, scope model.Scope) (User
 	if err := store.InScope(s.db.Query(ctx), "dept_id", scope).Where("id = ?", id).Take(&user).Error; err != nil {
 		return User{}, store.Found(err, auth.ErrNoUser)
 	}
-	users, err := s.named(ctx, []model.User{user})
+	depts, err := s.auth.Depts(ctx)
+	if err != nil {
+		return User{}, err
+	}
+	users, err := named(s.db.Query(ctx), depts, []model.User{user})
 	if err != nil {
 		return User{}, err
 	}
@@ -100,11 +104,7 @@ func (s *Service) userIn(ctx context.Context, id int64, scope model.Scope) (User
 }
 
 // named adds the department, roles and posts of all the users with two statements.
-func (s *Service) named(ctx context.Context, rows []model.User) ([]User, error) {
-	depts, err := s.auth.Depts(ctx)
-	if err != nil {
-		return nil, err
-	}
+func named(db *gorm.DB, depts *model.DeptTree, rows []model.User) ([]User, error) {
 	users, byID, ids := make([]User, len(rows)), map[int64]*User{}, make([]int64, len(rows))
 	for i, row := range rows {
 		row.RoleIDs, row.PostIDs = []int64{}, []int64{}
@@ -117,9 +117,9 @@ func (s *Service) named(ctx context.Context, rows []model.User) ([]User, error) 
 		UserID, ID int64
 		Name       string
 	}
-	err = errors.Join(
-		s.db.Query(ctx).Raw("SELECT user_id, id, name FROM user_roles JOIN roles ON id = role_id WHERE user_id IN ? ORDER BY id", ids).Scan(&roles).Error,
-		s.db.Query(ctx).Raw("SELECT user_id, id, name FROM user_posts JOIN posts ON id = post_id WHERE user_id IN ? ORDER BY id", ids).Scan(&posts).Error)
+	err := errors.Join(
+		db.Raw("SELECT user_id, id, name FROM user_roles JOIN roles ON id = role_id WHERE user_id IN ? ORDER BY id", ids).Scan(&roles).Error,
+		db.Raw("SELECT user_id, id, name FROM user_posts JOIN posts ON id = post_id WHERE user_id IN ? ORDER BY id", ids).Scan(&posts).Error)
 	for _, role := range roles {
 		user := byID[role.UserID]
 		user.RoleIDs, user.Roles = append(user.RoleIDs, role.ID), append(user.Roles, role.Name)

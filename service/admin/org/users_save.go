@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"odograph/model"
 	"odograph/service/admin/auth"
@@ -18,6 +19,8 @@ var (
 	errUsername      = model.Invalid("bad_username", "a user name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit", "用户名最多 64 个字符，只能包含文字、数字和 . _ @ -，且以文字或数字开头").At("username")
 	errUsernameTaken = model.Conflict("username_taken", "the user name %q is taken", "用户名 %q 已存在").At("username")
 	errServiceSignIn = model.Invalid("service_user", "a service user cannot sign in, so it has no password or phone", "服务用户不能登录，因此不能设置密码或手机号")
+	errKindFixed     = model.Invalid("service_fixed", "a person cannot become a service user, nor the reverse", "普通用户与服务用户不能互相转换").At("service")
+	errNickname      = model.Invalid("too_long", "a nickname has at most 64 characters", "昵称最多 64 个字符").At("nickname")
 	errUnknownRole   = model.Invalid("role_not_found", "there is no role %v", "角色 %v 不存在").At("roleIds")
 	errUnknownPost   = model.Invalid("post_not_found", "there is no enabled post %v", "岗位 %v 不存在或已停用").At("postIds")
 )
@@ -26,6 +29,9 @@ var (
 func (s *Service) saveUser(ctx context.Context, tx *store.Tx, a *auth.Authority, before model.User, user *model.User) error {
 	if err := s.tidyUser(user); err != nil {
 		return err
+	}
+	if before.ID != 0 && before.Service != user.Service {
+		return errKindFixed
 	}
 	if err := checkRights(a, before, *user); err != nil {
 		return err
@@ -66,6 +72,9 @@ func (s *Service) tidyUser(user *model.User) (err error) {
 	user.Username, user.RoleIDs, user.PostIDs = model.NormalUsername(user.Username), asSet(user.RoleIDs), asSet(user.PostIDs)
 	if !usernamePattern.MatchString(user.Username) {
 		return errUsername
+	}
+	if utf8.RuneCountInString(user.Nickname) > 64 {
+		return errNickname
 	}
 	if user.Phone != nil && *user.Phone == "" {
 		user.Phone = nil
