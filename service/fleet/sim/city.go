@@ -9,8 +9,8 @@ const (
 
 // City is a square of streets over the built-up, dry part of a real city.
 type City struct {
-	Name    string
-	Country string // ISO 3166 code
+	Name   string
+	Region string
 	// Lat and Lon are the middle of the square, in WGS-84.
 	Lat, Lon float64
 
@@ -24,14 +24,14 @@ type City struct {
 func Cities() []City {
 	china, europe := [2]string{"China Mobile", "China Unicom"}, [2]string{"Vodafone", "Telefonica"}
 	return []City{
-		{"Shanghai", "CN", 31.215, 121.385, 19, 340, "沪AD", china},
-		{"Beijing", "CN", 39.925, 116.400, 20, 358, "京AD", china},
-		{"Shenzhen", "CN", 22.675, 114.040, 13, 330, "粤BD", china},
-		{"Chengdu", "CN", 30.660, 104.065, 15, 30, "川AD", china},
-		{"Berlin", "DE", 52.520, 13.405, 13, 352, "B-E ", europe},
-		{"Madrid", "ES", 40.430, -3.680, 10, 5, "M-", europe},
-		{"Austin", "US", 30.320, -97.710, 10, 28, "TX-", [2]string{"Verizon", "T-Mobile"}},
-		{"Sao Paulo", "BR", -23.560, -46.630, 11, 40, "SP-", [2]string{"Claro", "Telefonica"}},
+		{"Shanghai", "China", 31.215, 121.385, 19, 340, "沪AD", china},
+		{"Beijing", "China", 39.925, 116.400, 20, 358, "京AD", china},
+		{"Shenzhen", "China", 22.675, 114.040, 13, 330, "粤BD", china},
+		{"Chengdu", "China", 30.660, 104.065, 15, 30, "川AD", china},
+		{"Berlin", "Europe", 52.520, 13.405, 13, 352, "B-E ", europe},
+		{"Madrid", "Europe", 40.430, -3.680, 10, 5, "M-", europe},
+		{"Austin", "Americas", 30.320, -97.710, 10, 28, "TX-", [2]string{"Verizon", "T-Mobile"}},
+		{"Sao Paulo", "Americas", -23.560, -46.630, 11, 40, "SP-", [2]string{"Claro", "Telefonica"}},
 	}
 }
 

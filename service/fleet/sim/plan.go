@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/csv"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -44,8 +45,10 @@ type Vehicle struct {
 	Plate, Model string
 	Firmware     string
 	Carrier      string
-	Fleet        string // a name
+	Fleet        string // a name; empty: none
 	DeptID       int64  // 0: the department of whoever registers it
+	// Profile holds further columns of the import, such as plan. All vehicles must have the same ones.
+	Profile map[string]string
 
 	City *City
 	seed uint64
@@ -71,7 +74,7 @@ func Plan(spec Spec) []Vehicle {
 			VIN: vin, Secret: fmt.Sprintf("s%x", mac.Sum(nil)[:16]), Plate: fmt.Sprintf("%s%05d", city.plate, i+1),
 			Model: models[dice.IntN(len(models))], Firmware: firmwares[dice.IntN(len(firmwares))],
 			Carrier: city.carriers[dice.IntN(len(city.carriers))],
-			Fleet:   city.Name + " simulated", City: city, seed: dice.Uint64(),
+			City:    city, seed: dice.Uint64(),
 		}
 	}
 	return vehicles
@@ -86,13 +89,21 @@ func vinOf(prefix string, serial int) string {
 func ImportFile(vehicles []Vehicle) []byte {
 	var file bytes.Buffer
 	w := csv.NewWriter(&file) // cannot fail on a bytes.Buffer
-	_ = w.Write([]string{"vin", "secret", "plate", "model", "fleet", "deptId", "label." + LabelFirmware, "label." + LabelCarrier})
-	for _, v := range vehicles {
+	var profile []string
+	for i, v := range vehicles {
+		if i == 0 {
+			profile = slices.Sorted(maps.Keys(v.Profile))
+			_ = w.Write(append([]string{"vin", "secret", "plate", "model", "fleet", "deptId", "label." + LabelFirmware, "label." + LabelCarrier}, profile...))
+		}
 		dept := ""
 		if v.DeptID != 0 {
 			dept = strconv.FormatInt(v.DeptID, 10)
 		}
-		_ = w.Write([]string{v.VIN, v.Secret, v.Plate, v.Model, v.Fleet, dept, v.Firmware, v.Carrier})
+		row := []string{v.VIN, v.Secret, v.Plate, v.Model, v.Fleet, dept, v.Firmware, v.Carrier}
+		for _, column := range profile {
+			row = append(row, v.Profile[column])
+		}
+		_ = w.Write(row)
 	}
 	w.Flush()
 	return file.Bytes()

@@ -1,4 +1,4 @@
-// Package link is the MQTT 3.1.1 client behind simulate, bench and replay.
+// Package link is the MQTT client behind simulate, bench and replay.
 //
 // A Link promises that what it was given is published at QoS 1, in order, and published again after a lost
 // connection until it is acknowledged. It has one goroutine and writes many messages with one system call, so that a
@@ -39,7 +39,12 @@ type Options struct {
 	Received  func(payload []byte)
 	// Acked gets the tag that was given to Publish, and the time since then.
 	Acked func(tag int, delay time.Duration)
+	// Declined gets the tag of a message that the broker would not take. Setting it changes the link from MQTT 3.1.1,
+	// which every broker speaks, to 5.0, in which an ack can say no. Such a link cannot subscribe.
+	Declined func(tag int)
 }
+
+func (o *Options) version5() bool { return o.Declined != nil }
 
 // Link is one client. One goroutine owns it and calls its methods.
 type Link struct {
@@ -111,7 +116,7 @@ func (l *Link) Publish(topic string, payload []byte, tag int) bool {
 	}
 	l.lastID = l.lastID%MaxWindow + 1
 	before := len(l.packets)
-	l.packets = appendPublish(l.packets, l.lastID, topic, payload)
+	l.packets = appendPublish(l.packets, l.opts.version5(), l.lastID, topic, payload)
 	size := len(l.packets) - before
 	l.unsent += size
 	l.unacked = append(l.unacked, message{id: l.lastID, size: size, tag: tag, at: time.Now()})
@@ -222,9 +227,12 @@ func (l *Link) read(s *session) error {
 		if err != nil {
 			return err
 		}
-		if kind == packets.Puback {
+		switch kind {
+		case packets.Puback:
 			err = l.readAck(s)
-		} else {
+		case packets.Disconnect:
+			err = errors.New("the broker ended it")
+		default:
 			err = l.readOther(s)
 		}
 		if err != nil {
@@ -241,22 +249,23 @@ func (l *Link) read(s *session) error {
 
 // readAck relies on MQTT's rule that PUBACKs keep the order of their messages.
 func (l *Link) readAck(s *session) error {
-	id, err := s.readPuback()
+	id, taken, err := s.readPuback()
 	if err != nil {
 		return err
 	}
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	if len(l.packets) == l.unsent || l.unacked[0].id != id {
-		l.mu.Unlock()
 		return fmt.Errorf("the broker acknowledged message %d out of order", id)
 	}
 	acked := l.unacked[0]
 	l.unacked, l.packets = l.unacked[1:], l.packets[acked.size:]
 	// Under the lock, so that Drain never returns ahead of the last callback.
-	if l.opts.Acked != nil {
+	if !taken && l.opts.Declined != nil {
+		l.opts.Declined(acked.tag)
+	} else if l.opts.Acked != nil {
 		l.opts.Acked(acked.tag, time.Since(acked.at))
 	}
-	l.mu.Unlock()
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	v5 "github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.mqtt.golang/packets"
 )
 
@@ -55,7 +56,11 @@ func dial(ctx context.Context, o Options) (*session, error) {
 	}
 	s := &session{conn: conn, in: bufio.NewReaderSize(conn, max(64, o.Window*pubackSize)), done: make(chan struct{})}
 	stop := context.AfterFunc(ctx, s.cut)
-	err = s.signIn(o.Login)
+	if o.version5() {
+		err = s.signIn5(o.Login)
+	} else {
+		err = s.signIn(o.Login)
+	}
 	if err == nil && o.Subscribe != "" {
 		err = s.subscribe(o.Subscribe)
 	}
@@ -95,6 +100,31 @@ func (s *session) signIn(login Login) error {
 	return fmt.Errorf("%w for %q: %s", ErrRefused, login.Username, packets.ConnackReturnCodes[ack.ReturnCode])
 }
 
+func (s *session) signIn5(login Login) error {
+	connect := v5.Connect{
+		ProtocolName: "MQTT", ProtocolVersion: 5, CleanStart: true, KeepAlive: uint16(keepAlive / time.Second),
+		ClientID: login.ClientID, UsernameFlag: true, Username: login.Username, PasswordFlag: true, Password: []byte(login.Password),
+	}
+	if _, err := connect.WriteTo(s.conn); err != nil {
+		return err
+	}
+	if first, err := s.in.Peek(1); err != nil || first[0]>>4 != v5.CONNACK {
+		return fmt.Errorf("%s does not answer in MQTT 5", s.conn.RemoteAddr())
+	}
+	reply, err := v5.ReadPacket(s.in)
+	if err != nil {
+		return err
+	}
+	switch ack := reply.Content.(*v5.Connack); ack.ReasonCode {
+	case v5.ConnackSuccess:
+		return nil
+	case v5.ConnackBadUsernameOrPassword, v5.ConnackNotAuthorized:
+		return fmt.Errorf("%w for %q", ErrRefused, login.Username)
+	default:
+		return fmt.Errorf("the MQTT broker is unavailable: %s", ack.Reason())
+	}
+}
+
 // subscribe does not wait for the SUBACK: a broker may deliver waiting messages first, and the reader takes both.
 func (s *session) subscribe(topic string) error {
 	p := packets.SubscribePacket{
@@ -123,15 +153,23 @@ func (s *session) await() (byte, error) {
 	}
 }
 
-// readPuback bypasses the codec, which allocates five times for these four bytes.
-func (s *session) readPuback() (uint16, error) {
-	packet, err := s.in.Peek(pubackSize)
+// readPuback bypasses the codecs, which allocate five times for what is usually four bytes.
+func (s *session) readPuback() (id uint16, taken bool, err error) {
+	_, _ = s.in.Discard(1) // await has seen it
+	size, err := binary.ReadUvarint(s.in)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
-	id := binary.BigEndian.Uint16(packet[2:])
-	_, err = s.in.Discard(pubackSize)
-	return id, err
+	if size < 2 || size > maxIncoming {
+		return 0, false, errors.New("the broker sent a malformed PUBACK")
+	}
+	body, err := s.in.Peek(min(int(size), 3))
+	if err != nil {
+		return 0, false, err
+	}
+	id, taken = binary.BigEndian.Uint16(body), size == 2 || body[2] < v5.PubackUnspecifiedError
+	_, err = s.in.Discard(int(size))
+	return id, taken, err
 }
 
 func (s *session) write(packet []byte) error {
@@ -143,11 +181,15 @@ func (s *session) write(packet []byte) error {
 func (s *session) cut() { _ = s.conn.Close() }
 
 // appendPublish encodes a QoS 1 PUBLISH in place. MQTT's remaining length is an unsigned varint.
-func appendPublish(out []byte, id uint16, topic string, payload []byte) []byte {
+func appendPublish(out []byte, version5 bool, id uint16, topic string, payload []byte) []byte {
+	var properties []byte
+	if version5 {
+		properties = []byte{0} // their length
+	}
 	out = append(out, packets.Publish<<4|1<<1)
-	out = binary.AppendUvarint(out, uint64(2+len(topic)+2+len(payload)))
+	out = binary.AppendUvarint(out, uint64(2+len(topic)+2+len(properties)+len(payload)))
 	out = binary.BigEndian.AppendUint16(out, uint16(len(topic)))
 	out = append(out, topic...)
 	out = binary.BigEndian.AppendUint16(out, id)
-	return append(out, payload...)
+	return append(append(out, properties...), payload...)
 }
