@@ -79,7 +79,7 @@ func TestNamedStoreThatCannotBeReachedStopsTheStart(t *testing.T) {
 	for key, value := range map[string]string{
 		"mysql.dsn": "fleet:hunter22@tcp(" + closed + ")/fleet", "redis.addrs": closed, "nats.url": "nats://fleet:hunter22@" + closed,
 	} {
-		status, _, printed := runWith(t, apitest.Settings{key: value, "data.dir": t.TempDir(), "http.listen": "127.0.0.1:0", "mqtt.listen": "127.0.0.1:0"})
+		status, _, printed := runWith(t, ownPorts(t, apitest.Settings{key: value}))
 		require.Equal(t, 1, status)
 		require.Contains(t, printed, key)
 		require.Contains(t, printed, closed)
