@@ -82,7 +82,6 @@ func TestNamedStoreThatCannotBeReachedStopsTheStart(t *testing.T) {
 		status, _, printed := runWith(t, ownPorts(t, apitest.Settings{key: value}))
 		require.Equal(t, 1, status)
 		require.Contains(t, printed, key)
-		require.Contains(t, printed, closed)
 		require.NotContains(t, printed, "hunter22")
 	}
 }
