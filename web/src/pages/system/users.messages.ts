@@ -1,0 +1,53 @@
+import { messages } from '@/kit'
+
+export default messages({
+  askDisable: [
+    'Disable {names}? Their logins end, and their API tokens stop working.',
+    '停用 {names}？其登录将结束，API 令牌也将失效。',
+  ],
+  askKick: ['End every login of {name}?', '结束 {name} 的所有登录？'],
+  disable: ['Disable', '停用'],
+  email: ['Mail', '邮箱'],
+  enable: ['Enable', '启用'],
+  findDept: ['Find a department', '查找部门'],
+  kick: ['Sign out everywhere', '全部下线'],
+  newPassword: ['New password', '新密码'],
+  nickname: ['Full name', '姓名'],
+  password: ['Password', '密码'],
+  passwordHelp: ['At least 8 characters.', '至少 8 个字符。'],
+  phone: ['Phone', '手机号'],
+  post: ['Post', '岗位'],
+  posts: ['Posts', '岗位'],
+  reset: ['Reset password', '重置密码'],
+  resetFor: ['Reset the password of {name}', '重置 {name} 的密码'],
+  resetHelp: ['At least 8 characters. Their logins end.', '至少 8 个字符。该用户的登录将结束。'],
+  role: ['Role', '角色'],
+  roles: ['Roles', '角色'],
+  service: ['Service user', '服务用户'],
+  serviceHelp: ['Owns API tokens for scripts, and cannot sign in.', '用于持有脚本的 API 令牌，不能登录。'],
+  unlock: ['Lift sign-in lock', '解除登录锁定'],
+  user: ['user', '用户'],
+  username: ['User name', '用户名'],
+
+  cause: ['Cause', '原因'],
+  column: ['Column', '列'],
+  drop: ['Drop a CSV or XLSX file here, or click to choose one', '将 CSV 或 XLSX 文件拖到此处，或点击选择'],
+  encoding: ['Encoding of a CSV file', 'CSV 文件的编码'],
+  failed: [
+    'Nothing was imported: {n} row has a fault. | Nothing was imported: {n} rows have faults.',
+    '未导入任何数据：{n} 行有错误。',
+  ],
+  ignored: ['These columns were not used: {names}', '未使用的列：{names}'],
+  import: ['Import', '导入'],
+  importTitle: ['Import users', '导入用户'],
+  imported: [
+    'Created {created}, updated {updated}, unchanged {unchanged}.',
+    '新增 {created}，更新 {updated}，未变 {unchanged}。',
+  ],
+  row: ['Row', '行'],
+  rules: [
+    'Up to 2,000 rows. Departments, roles and posts go by name. An existing user name is updated, and a blank cell changes nothing.',
+    '最多 2000 行。部门、角色和岗位填写名称。已有的用户名会被更新，空单元格不做修改。',
+  ],
+  template: ['Download a template', '下载模板'],
+})
