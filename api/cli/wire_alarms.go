@@ -1,7 +1,33 @@
 package cli
 
-import "context"
+import (
+	"context"
 
-type alarms struct{}
+	"odograph/api/fleet"
+	"odograph/service/admin/auth"
+	"odograph/service/fleet/alarm"
+	"odograph/service/fleet/trip"
+)
 
-func (n *Node) wireAlarms(context.Context) error { return nil }
+type alarms struct {
+	alarmService *alarm.Service
+}
+
+func (n *Node) wireAlarms(context.Context) error {
+	service := alarm.New(alarm.Parts{
+		DB: n.db, Journal: n.journal, View: n.live, Vehicles: n.vehicles, Organisation: n.auth, RightsVersion: n.cache.Version,
+		NormalEmail: auth.NormalEmail, NormalPhone: auth.NormalPhone, Sender: n.notify, Config: n.cfg, Now: n.clock, Log: n.log,
+	})
+	n.run("alarm consumer", service.Run)
+	n.run("alarming vehicles", service.MarkAlarming)
+	fleet.RegisterAlarms(n.api, service)
+
+	trips := trip.New(trip.Parts{
+		DB: n.db, Journal: n.journal, History: n.historyStore, Vehicles: n.vehicles, Settings: n.settings,
+		Retention: n.cfg.History.Retention, Now: n.clock,
+	})
+	n.run("distance consumer", trips.Run)
+	fleet.RegisterTrips(n.api, trips)
+	n.alarmService = service
+	return nil
+}
