@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -28,7 +27,7 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	b.Click("Start import")
 	b.WaitText("One error; nothing was changed")
 	require.Regexp(t, `3\s+ICCID\s+"8.96529E\+19" is in scientific notation`, b.Text())
-	b.Shots("import-errors")
+	b.Shot("import-errors")
 
 	b.Upload("mended.csv", file("89652900000000000001"))
 	b.WaitText("mended.csv")
@@ -37,16 +36,18 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	require.Zero(t, s.Admin.Get("/vehicles").Int("total"))
 	b.Click("Start import")
 	b.WaitText("The import is done")
-	b.Shots("import-done")
+	b.Shot("import-done")
 	b.Click("Download secrets")
 	vin, secret, _ := strings.Cut(strings.Fields(string(b.Downloaded("*.csv")))[1], ",")
 	s.ConnectAs(vin, secret).Publish("vehicles/"+vin+"/telemetry", `{"speed":42,"soc":80,"lat":31.2,"lon":121.5}`)
 	b.Click("Close")
 	b.WaitText("<b>京A1</b>")
+	b.Shots("vehicles")
 
 	b.Go("/fleet/fleets")
 	b.Click("North")
 	b.WaitText("42 km/h")
+	b.Shots("fleet")
 }
 
 func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
@@ -58,9 +59,9 @@ func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
 	b.Fill("VIN", "van-1")
 	b.Click("Save")
 	line := webtest.Await[string](b, `[...document.querySelectorAll('pre')].map((e) => e.textContent).find((text) => text.startsWith('mosquitto_pub'))`)
-	b.Shots("connect")
+	b.Shot("connect")
 	output, err := exec.CommandContext(t.Context(), "sh", "-c", line).CombinedOutput()
-	require.NoError(t, err, fmt.Sprint(line, "\n", string(output)))
+	require.NoError(t, err, "%s\n%s", line, output)
 	b.Click("Close")
 	b.WaitText("42 km/h")
 }

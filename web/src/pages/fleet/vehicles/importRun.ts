@@ -8,7 +8,8 @@ export function useImport(onImported: () => void) {
   const result = shallowRef<Schema<'VehicleImport'>>()
   const problem = shallowRef<Problem>()
   const uploading = ref(false)
-  const poll = useTimeoutPoll(look, 500, { immediateCallback: true })
+  const poll = useTimeoutPoll(look, 500, { immediate: false, immediateCallback: true })
+  if (unfinished.value.id) poll.resume()
 
   async function look() {
     const { id } = unfinished.value
