@@ -39,7 +39,7 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	b.Shot("import-done")
 	b.Click("Download secrets")
 	vin, secret, _ := strings.Cut(strings.Fields(string(b.Downloaded("*.csv")))[1], ",")
-	s.ConnectAs(vin, secret).Publish("vehicles/"+vin+"/telemetry", `{"speed":42,"soc":80,"lat":31.2,"lon":121.5}`)
+	s.ConnectAs(vin, secret).Report(`{"speed":42,"soc":80,"lat":31.2,"lon":121.5}`)
 	b.Click("Close")
 	b.WaitText("<b>京A1</b>")
 	b.Shots("vehicles")

@@ -13,14 +13,14 @@ import t from './vehicles.messages'
 type Row = Schema<'VehicleRow'>
 
 const columns: Column<Row>[] = [
-  { key: 'vin', label: common('vin'), kind: 'code', width: 180, sortable: true, link: (row) => `/fleet/vehicles/${row.vin}` },
+  { key: 'vin', label: common('vin'), kind: 'code', width: 168, sortable: true, link: (row) => `/fleet/vehicles/${row.vin}` },
   { key: 'plate', label: common('plate'), width: 110, sortable: true },
-  { key: 'status', label: common('status'), width: 170 },
+  { key: 'status', label: common('status'), width: 130 },
   { key: 'speed', label: words('field.speed'), width: 90, text: (row) => formatNumber(row.live.speed, 0, 'km/h') },
   { key: 'soc', label: words('field.soc'), width: 80, text: (row) => formatNumber(row.live.soc, 0, '%') },
-  { key: 'lastSeenAt', label: t('lastSeenAt'), width: 130, sortable: true, text: (row) => formatAgo(row.live.lastSeenAt) },
-  { key: 'fleetName', label: common('fleet'), link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined) },
-  { key: 'model', label: t('model'), dict: 'vehicle_model', sortable: true },
+  { key: 'lastSeenAt', label: t('lastSeenAt'), width: 124, sortable: true, text: (row) => formatAgo(row.live.lastSeenAt) },
+  { key: 'fleetName', label: common('fleet'), width: 100, link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined) },
+  { key: 'model', label: t('model'), dict: 'vehicle_model', width: 100, sortable: true },
   { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), hidden: true },
   { key: 'ownerName', label: t('ownerName'), hidden: true },
   { key: 'ownerPhone', label: t('ownerPhone'), kind: 'code', hidden: true },

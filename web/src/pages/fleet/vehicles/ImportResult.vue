@@ -10,11 +10,11 @@ const counts = ['created', 'updated', 'unchanged', 'fleetsCreated'] as const
   <template v-if="result.state === 'failed'">
     <el-alert type="error" :title="t('failed', { n: result.errorCount })" :closable="false" show-icon />
     <el-table :data="result.errors" max-height="260" size="small">
-      <el-table-column :label="t('row')" width="72">
+      <el-table-column :label="t('row')" width="64">
         <template #default="{ row }">{{ row.row || '' }}</template>
       </el-table-column>
-      <el-table-column prop="column" :label="t('column')" min-width="90" />
-      <el-table-column prop="message" :label="t('cause')" min-width="320" />
+      <el-table-column prop="column" :label="t('column')" min-width="80" />
+      <el-table-column prop="message" :label="t('cause')" min-width="180" />
     </el-table>
     <small v-if="result.errorCount > result.errors.length" class="muted">
       {{ t('firstErrors', { n: result.errors.length }) }}

@@ -16,7 +16,7 @@ export default messages({
   dmy: ['Day first', '日在前'],
   mdy: ['Month first', '月在前'],
   existing: ['Vehicles that are already registered', '已登记的车辆'],
-  update: ['Update, and keep their secrets', '更新，保留密钥'],
+  update: ['Update, keep secrets', '更新，保留密钥'],
   onlyNew: ['Skip', '跳过'],
   replaceSecrets: ['Update, with the secrets in the file', '更新，并换成文件中的密钥'],
   regenerateSecrets: ['Update, and generate new secrets', '更新，并重新生成密钥'],
@@ -24,6 +24,7 @@ export default messages({
     'Replace the secrets of the registered vehicles in {name}? Their devices are disconnected until they have the new ones.',
     '替换 {name} 中已登记车辆的密钥？设备会断开，直到换用新密钥。',
   ],
+  changed: ['The file has changed since it was chosen. Choose it again.', '文件在选择后已被修改，请重新选择。'],
   check: ['Check only', '仅检查'],
   start: ['Start import', '开始导入'],
 
