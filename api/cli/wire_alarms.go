@@ -9,9 +9,7 @@ import (
 	"odograph/service/fleet/trip"
 )
 
-type alarms struct {
-	alarmService *alarm.Service
-}
+type alarms struct{}
 
 func (n *Node) wireAlarms(context.Context) error {
 	service := alarm.New(alarm.Parts{
@@ -28,6 +26,5 @@ func (n *Node) wireAlarms(context.Context) error {
 	})
 	n.run("distance consumer", trips.Run)
 	fleet.RegisterTrips(n.api, trips)
-	n.alarmService = service
 	return nil
 }

@@ -1,0 +1,33 @@
+<script setup lang="ts">
+import { ref } from 'vue'
+import { IconButton, LoadState } from '@/kit'
+import AlarmItems from './AlarmItems.vue'
+import { useAlarmFeed } from './alarm'
+import t from './alarms.messages'
+
+const { data, error, loading, reload } = useAlarmFeed(10_000)
+const open = ref(false)
+</script>
+
+<template>
+  <el-popover
+    v-model:visible="open"
+    trigger="click"
+    placement="bottom-end"
+    :width="340"
+    :persistent="false"
+    @before-enter="reload"
+  >
+    <template #reference>
+      <el-badge :value="data?.new" :hidden="!data?.new" :offset="[-6, 8]">
+        <IconButton icon="Bell" :label="t('bell', { count: data?.new ?? 0 })" />
+      </el-badge>
+    </template>
+    <LoadState :loading :error @retry="reload">
+      <div class="stack" @click="open = false">
+        <AlarmItems :alarms="data?.items.slice(0, 8) ?? []" />
+        <RouterLink to="/alarms/list">{{ t('seeAll') }}</RouterLink>
+      </div>
+    </LoadState>
+  </el-popover>
+</template>

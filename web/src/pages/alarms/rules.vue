@@ -1,0 +1,102 @@
+<script setup lang="ts">
+import { onDeactivated, ref, shallowRef } from 'vue'
+import { useRouter } from 'vue-router'
+import { choices, kinds, severityTag } from '@/alarms/alarm'
+import words from '@/alarms/alarms.messages'
+import { common, CopyText, DataTable, formatDuration, type Action, type Column, type Filter, type Schema } from '@/kit'
+import NoticeTable from './NoticeTable.vue'
+import { ruleFields, signs, typedValue } from './ruleForm'
+import t from './rules.messages'
+
+type Rule = Schema<'RuleView'>
+
+function condition(rule: Rule): string {
+  const parts = [
+    rule.kind === 'threshold' ? `${rule.field} ${signs[rule.op ?? '']} ${String(rule.value)}` : words(`kind.${rule.kind}`),
+    rule.fenceIds.length && t('someFences', { n: rule.fenceIds.length }),
+    rule.durationSeconds && t('lasting', { time: formatDuration(rule.durationSeconds * 1000) }),
+    rule.days && t('daysBefore', { n: rule.days }),
+    rule.clearValue != null && t('clearsAt', { value: rule.clearValue }),
+  ]
+  return parts.filter(Boolean).join(' · ')
+}
+
+const channels = (rule: Rule) =>
+  [
+    rule.webhookUrl && t('channel.webhook'),
+    rule.emails.length && t('channel.mail'),
+    rule.phones.length && t('channel.sms'),
+  ].filter(Boolean)
+
+const columns: Column<Rule>[] = [
+  { key: 'name', label: common('name'), sortable: true, width: 160 },
+  { key: 'condition', label: t('condition'), text: condition, sortable: 'kind', width: 280 },
+  { key: 'severity', label: words('severity'), tag: severityTag, width: 100 },
+  {
+    key: 'covers',
+    label: t('covers'),
+    text: ({ fleetIds }) => (fleetIds.length ? t('someFleets', { n: fleetIds.length }) : t('allVehicles')),
+    width: 130,
+  },
+  { key: 'notifies', label: t('notifies'), text: (rule) => [t('channel.console'), ...channels(rule)].join(' · '), width: 170 },
+  { key: 'enabled', label: common('status'), kind: 'enabled', sortable: true },
+  { key: 'updatedAt', label: common('updatedAt'), kind: 'time', sortable: true, hidden: true },
+]
+const filters: Filter[] = [{ key: 'kind', label: words('kind'), options: choices('kind.', kinds) }]
+const fields = ruleFields()
+
+const router = useRouter()
+const logOf = shallowRef<Rule>()
+const secret = ref<string>()
+onDeactivated(() => (logOf.value = secret.value = undefined))
+const actions: Action<Rule>[] = [
+  { label: words('alarms'), permission: 'alarm:list', run: (rule) => void router.push(`/alarms/list?ruleId=${rule.id}`) },
+  { label: t('notices'), show: (rule) => channels(rule).length > 0, run: (rule) => (logOf.value = rule) },
+]
+</script>
+
+<template>
+  <div>
+    <DataTable
+      path="/alarm-rules"
+      resource="rule"
+      :noun="t('rule')"
+      :empty-text="t('empty')"
+      :form-width="640"
+      :columns
+      :filters
+      :fields
+      :actions
+      @saved="secret = $event.webhookSecret"
+    >
+      <template #field-value="{ model }">
+        <el-input
+          :model-value="model.typed ?? String(model.value ?? '')"
+          @update:model-value="Object.assign(model, { typed: $event, value: typedValue($event) })"
+        />
+      </template>
+    </DataTable>
+    <el-dialog
+      :model-value="Boolean(logOf)"
+      :title="t('noticesOf', { name: logOf?.name })"
+      :width="980"
+      append-to-body
+      align-center
+      @close="logOf = undefined"
+    >
+      <NoticeTable v-if="logOf" :rule-id="logOf.id" />
+    </el-dialog>
+    <el-dialog
+      :model-value="Boolean(secret)"
+      :title="t('webhookSecret')"
+      :width="480"
+      :close-on-click-modal="false"
+      append-to-body
+      align-center
+      @close="secret = undefined"
+    >
+      <p>{{ t('secretOnce') }}</p>
+      <CopyText v-if="secret" :text="secret" />
+    </el-dialog>
+  </div>
+</template>

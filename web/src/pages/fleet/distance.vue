@@ -1,0 +1,80 @@
+<script setup lang="ts">
+import { computed, shallowRef } from 'vue'
+import { AppChart, type ChartOption } from '@/chart'
+import {
+  api,
+  can,
+  common,
+  DataTable,
+  formatNumber,
+  PanelCard,
+  StatTile,
+  StatusTag,
+  type Column,
+  type Filter,
+  type Query,
+  type Schema,
+} from '@/kit'
+import t from './distance.messages'
+
+const sums = shallowRef<Schema<'Distances'>>()
+let newest = 0
+async function load(query: Query) {
+  const turn = ++newest
+  const reply = await api.get('/distances', { params: { query } }).catch((error: unknown) => {
+    if (turn === newest) sums.value = undefined
+    throw error
+  })
+  if (turn === newest) sums.value = reply
+  return reply
+}
+
+const km = (value: number) => formatNumber(value, value < 1000 ? 1 : 0, 'km')
+const option = computed<ChartOption>(() => ({
+  xAxis: { type: 'category', data: sums.value?.days.map((day) => day.date), axisLabel: { formatter: (date) => date.slice(5) } },
+  yAxis: { type: 'value', splitNumber: 3 },
+  tooltip: { trigger: 'axis', valueFormatter: (value) => km(Number(value)) },
+  series: [{ type: 'bar', data: sums.value?.days.map((day) => day.distanceKm), itemStyle: { borderRadius: [3, 3, 0, 0] } }],
+}))
+
+const filters: Filter[] = [
+  ...(can('fleet:list') ? [{ key: 'fleetId', label: common('fleet'), type: 'fleet' as const }] : []),
+  { key: 'vin', label: common('vehicle'), type: 'vehicle' },
+  { key: 'from', label: t('from'), type: 'date' },
+  { key: 'to', label: t('to'), type: 'date' },
+]
+const columns: Column<Schema<'VehicleDistance'>>[] = [
+  { key: 'vin', label: common('vin'), kind: 'code', link: ({ vin }) => `/fleet/vehicles/${vin}?tab=trips`, width: 180 },
+  { key: 'plate', label: common('plate') },
+  { key: 'distanceKm', label: t('distance'), kind: 'number', digits: 1, unit: 'km' },
+  { key: 'driven', label: t('daysDriven'), kind: 'number', text: ({ days }) => days.filter(Boolean).length },
+  { key: 'longest', label: t('longestDay'), kind: 'number', digits: 1, unit: 'km', text: ({ days }) => Math.max(...days) },
+]
+</script>
+
+<template>
+  <div class="stack">
+    <template v-if="sums">
+      <div class="tiles">
+        <StatTile
+          :label="t('distance')"
+          :value="km(sums.distanceKm)"
+          :hint="`${sums.days[0]?.date} – ${sums.days.at(-1)?.date}`"
+        />
+        <StatTile :label="t('perDay')" :value="km(sums.distanceKm / sums.days.length)" :hint="t('daysIn', { zone: sums.tz })" />
+        <StatTile
+          :label="t('perVehicle')"
+          :value="km(sums.distanceKm / (sums.total || 1))"
+          :hint="t('ofVehicles', { n: sums.total })"
+        />
+      </div>
+      <PanelCard :title="t('daily')">
+        <template #actions>
+          <StatusTag v-if="sums.pending" tone="warning">{{ t('pending') }}</StatusTag>
+        </template>
+        <AppChart :option :label="t('daily')" height="200px" />
+      </PanelCard>
+    </template>
+    <DataTable path="/distances" :search="false" :empty-text="t('noVehicles')" :load :filters :columns />
+  </div>
+</template>
