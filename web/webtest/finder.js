@@ -37,13 +37,23 @@ window.finder = (() => {
 
   function input(label) {
     const root = all('.el-overlay').at(-1) ?? document
-    const item = all('.el-form-item', root).find((item) => all('.el-form-item__label', item).some((name) => textOf(name) === label))
-    return item?.querySelector('input, textarea') ?? all('input, textarea', root).find((input) => [input.ariaLabel, input.placeholder].includes(label))
+    const item = all('.el-form-item', root).find((item) =>
+      all('.el-form-item__label', item).some((name) => textOf(name) === label),
+    )
+    return (
+      item?.querySelector('input, textarea') ??
+      all('input, textarea', root).find((input) => [input.ariaLabel, input.placeholder].includes(label))
+    )
   }
 
   return {
     text: (text) => firstSpot(named(text)),
-    inRow: (row, text) => firstSpot(all('tr').filter((tr) => textOf(tr).includes(row)).flatMap((tr) => named(text, tr))),
+    inRow: (row, text) =>
+      firstSpot(
+        all('tr')
+          .filter((tr) => textOf(tr).includes(row))
+          .flatMap((tr) => named(text, tr)),
+      ),
     css: (selector) => firstSpot(all(selector)),
     box(selector) {
       const [element] = all(selector)
@@ -63,6 +73,12 @@ window.finder = (() => {
     option: (text) => firstSpot(all('.el-select-dropdown').flatMap((list) => named(text, list))),
     shows: (text) => document.body.innerText.replace(/\s+/g, ' ').includes(text),
     hides: (text) => !window.finder.shows(text),
+    visit(path) {
+      const router = document.querySelector('#app').__vue_app__.config.globalProperties.$router
+      if (router.currentRoute.value.fullPath === path) return true
+      if (window.visiting !== path) void router.push((window.visiting = path))
+      return false
+    },
     calm: () => all('.page, .sign-in, .wall').length > 0 && all('[aria-busy=true]').length === 0,
   }
 })()

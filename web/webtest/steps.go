@@ -58,6 +58,13 @@ func (b *Browser) Go(path string) {
 	Await[bool](b, find("calm"))
 }
 
+// Visit is Go for a browser that is signed in, by the console's own navigation: other tabs stay open.
+func (b *Browser) Visit(path string) {
+	b.t.Helper()
+	Await[bool](b, find("visit", path))
+	Await[bool](b, find("calm"))
+}
+
 // SignIn fills in the sign-in page of a server that asks for no captcha.
 func (b *Browser) SignIn(username, password string) {
 	b.t.Helper()

@@ -1,7 +1,7 @@
 import { useLocalStorage } from '@vueuse/core'
 import { defineStore } from 'pinia'
 import { computed, ref, shallowRef } from 'vue'
-import { api, type Got } from '@/api/client'
+import { api, apiUrl, type Got } from '@/api/client'
 import { asProblem } from '@/api/problem'
 
 export interface Menu {
@@ -22,7 +22,9 @@ export const useSession = defineStore('session', () => {
   const expected = useLocalStorage('odograph.signedIn', false, { flush: 'sync' })
 
   const user = computed(() => me.value?.user)
-  const avatar = computed(() => undefined)
+  const avatar = computed(() =>
+    user.value?.avatarAt ? apiUrl(`/users/${user.value.id}/avatar`, { v: user.value.avatarAt }) : undefined,
+  )
   const menus = computed<Menu[]>(() => me.value?.menus ?? [])
   const permissions = computed(() => new Set(me.value?.permissions))
 

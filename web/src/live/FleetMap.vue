@@ -23,15 +23,18 @@ watch([data, () => props.picked], () => data.value && layer?.draw(data.value.clu
 
 /** Whether the view has yet to be fitted: a wall display may start before its first vehicle reports. */
 let unfitted = !props.start
-watch(data, () => unfitted && data.value?.total && showAll())
+watch(data, () => unfitted && data.value?.total && attempt(showAll))
+
+/** Counts the wishes for a view. Only the latest is followed. */
+let wishes = 0
 
 /** A cluster hides how far its vehicles are spread, so this closes in by steps, looking again after each. */
 async function showAll() {
+  const wish = ++wishes
   unfitted = false
-  let next = { bbox: '-180,-90,180,90', zoom: 2 }
-  while (map.value) {
+  for (let next = { bbox: '-180,-90,180,90', zoom: 2 }; ;) {
     const { clusters, vehicles } = await ask(next)
-    if (!map.value) return
+    if (!map.value || wish !== wishes) return
     fit(map.value, gather([...clusters, ...vehicles]), Math.min(14, next.zoom + 3))
     unfitted = !clusters.length && !vehicles.length
     if (unfitted || map.value.getZoom() <= next.zoom) return
@@ -39,26 +42,34 @@ async function showAll() {
   }
 }
 
+function show(point: Point) {
+  wishes++
+  unfitted = false
+  map.value?.setView(toMap(point), Math.max(15, map.value.getZoom()))
+}
+
+function look() {
+  if (!map.value) return
+  const zoom = map.value.getZoom()
+  view.value = { bbox: viewBox(map.value), zoom }
+  emit('moved', { ...fromMap(map.value.getCenter()), zoom })
+}
+
 async function ready(created: L.Map) {
   map.value = created
   layer = new FleetLayer(created, (vin) => emit('pick', vin))
   if (props.start) created.setView(toMap(props.start), props.start.zoom)
   else await attempt(showAll)
-  const look = () => (view.value = { bbox: viewBox(created), zoom: created.getZoom() })
+  created.on('moveend', look)
   look()
-  created.on('moveend', () => {
-    look()
-    emit('moved', { ...fromMap(created.getCenter()), zoom: created.getZoom() })
-  })
 }
 watch(
   () => props.fleetId,
   () => attempt(showAll),
 )
-
 onBeforeUnmount(() => (map.value = undefined))
 
-defineExpose({ show: (point: Point) => map.value?.setView(toMap(point), Math.max(15, map.value.getZoom())) })
+defineExpose({ show })
 </script>
 
 <template>
@@ -77,6 +88,7 @@ defineExpose({ show: (point: Point) => map.value?.setView(toMap(point), Math.max
 <style>
 .map-card.map-legend {
   gap: 2px 12px;
+  max-width: calc(100% - 64px);
   margin-top: auto;
   padding: 4px 4px 4px 10px;
 }

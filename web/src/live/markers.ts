@@ -28,20 +28,30 @@ export function dress(marker: L.Marker, { status, heading, alarming = false, pic
   element.style.setProperty('--heading', `${heading ?? 0}deg`)
 }
 
+/** How many of its last positions trail behind a vehicle. */
+const trailLength = 30
+const longestPauseMs = 10_000
+
 /** Draws the server's clusters and single vehicles. A vehicle keeps its marker, which glides to each new position. */
 export class FleetLayer {
-  private readonly vehicles = new Map<string, L.Marker>()
+  private readonly vehicles = new Map<string, { marker: L.Marker; trail: L.LatLng[] }>()
+  private readonly trails = L.polyline([], { className: 'trails', weight: 2, opacity: 0.3, interactive: false })
   private readonly clusters: L.Marker[] = []
+  private drawnAt = 0
 
   constructor(
     private readonly map: L.Map,
     private readonly onPick: (vin: string) => void,
   ) {
+    this.trails.addTo(map)
     // A change of zoom moves every marker on the screen, and that is no journey.
     map.on('viewprereset zoomstart', () => map.getContainer().classList.remove('gliding'))
   }
 
   draw(clusters: Cluster[], vehicles: Marked[], picked?: string): void {
+    // After a pause, as in a hidden tab, a straight line to the new position would be no road that was driven.
+    if (Date.now() - this.drawnAt > longestPauseMs) for (const { trail } of this.vehicles.values()) trail.length = 0
+    this.drawnAt = Date.now()
     this.map.getContainer().classList.add('gliding')
     this.drawClusters(clusters)
     const gone = new Set(this.vehicles.keys())
@@ -50,9 +60,11 @@ export class FleetLayer {
       this.drawVehicle(vehicle, vehicle.vin === picked)
     }
     for (const vin of gone) {
-      this.vehicles.get(vin)?.remove()
+      this.vehicles.get(vin)?.marker.remove()
       this.vehicles.delete(vin)
     }
+    // The newest position is left out: the marker is still on its way there.
+    this.trails.setLatLngs([...this.vehicles.values()].map(({ trail }) => trail.slice(0, -1)))
   }
 
   private place(point: Point) {
@@ -62,12 +74,10 @@ export class FleetLayer {
   private drawVehicle(vehicle: Marked, picked: boolean) {
     const { vin } = vehicle
     const at = this.place(vehicle)
-    const marker =
-      this.vehicles.get(vin) ??
-      vehicleMarker(at)
-        .on('click', () => this.onPick(vin))
-        .addTo(this.map)
-    this.vehicles.set(vin, marker.setLatLng(at))
+    const known = this.vehicles.get(vin)
+    const marker = known?.marker ?? vehicleMarker(at).on('click', () => this.onPick(vin))
+    const trail = [...(known?.trail ?? []), at].slice(-trailLength)
+    this.vehicles.set(vin, { marker: marker.setLatLng(at).addTo(this.map), trail })
     dress(marker, { ...vehicle, picked })
     const element = marker.getElement()
     if (!element) return

@@ -32,9 +32,10 @@ function addTiles(to: L.Map) {
 function start() {
   if (!element.value?.clientWidth) return
   if (map.value) return void map.value.invalidateSize()
-  // Leaflet's zoom animation ends on a timer that outlives a removed map and then throws.
+  // Leaflet's zoom animation and its own resizing end on timers that outlive a removed map, and then throw.
   const options = {
     zoomControl: false,
+    trackResize: false,
     attributionControl: false,
     minZoom: 1,
     maxZoom: 19,
@@ -42,7 +43,7 @@ function start() {
     fadeAnimation: false,
   }
   const created = L.map(element.value, options).setView([25, 60], 2)
-  L.control.scale({ imperial: false }).addTo(created)
+  L.control.scale({ imperial: false, position: 'bottomright' }).addTo(created)
   if (mapTileUrl) addTiles(created)
   else land.addTo(created)
   map.value = created
@@ -89,7 +90,7 @@ onBeforeUnmount(() => map.value?.remove())
 }
 .map-overlay {
   position: absolute;
-  inset: 10px 54px 40px 10px;
+  inset: 10px 54px 10px 10px;
   display: flex;
   flex-direction: column;
   align-items: start;
@@ -130,7 +131,7 @@ onBeforeUnmount(() => map.value?.remove())
   display: none;
 }
 .base-map .leaflet-control-scale {
-  margin: 0 0 10px 10px;
+  margin: 0 10px 26px 0;
 }
 .base-map .leaflet-control-scale-line {
   border-width: 0 1px 1px;

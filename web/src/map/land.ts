@@ -84,6 +84,13 @@ function drawGraticule(pen: CanvasRenderingContext2D, tile: L.Coords) {
   const [rows, columns] = [between(to.lat, from.lat), between(from.lng, to.lng)]
 
   pen.fillStyle = palette.value.grid
+  if (tile.z > lastZoomWithCoasts) {
+    // Where nothing else is drawn, finer lines let the eye see that a vehicle moves.
+    pen.globalAlpha = 0.4
+    for (const fifth of between(5 * from.lng, 5 * to.lng)) pen.fillRect(pixel(0, fifth / 5).x, 0, 1, tileSize)
+    for (const fifth of between(5 * to.lat, 5 * from.lat)) pen.fillRect(0, pixel(fifth / 5, 0).y, tileSize, 1)
+    pen.globalAlpha = 1
+  }
   for (const column of columns) pen.fillRect(pixel(0, column).x, 0, 1, tileSize)
   for (const row of rows) pen.fillRect(0, pixel(row, 0).y, tileSize, 1)
   if (tile.z <= lastZoomWithCoasts) return

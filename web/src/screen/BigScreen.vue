@@ -24,6 +24,7 @@ import t from './screen.messages'
 import { percent, useSummary } from './summary'
 
 /** The whole fleet at a glance, in the console and on a wall. The slots are the two ends of its top line. */
+defineProps<{ wall?: boolean }>()
 defineSlots<{ title?: () => unknown; tools?: () => unknown }>()
 const { summary, error, updatedAt } = useSummary()
 const fullScreen = useFullscreen()
@@ -87,14 +88,19 @@ const tiles = computed(() => {
           </li>
         </ol>
       </PanelCard>
-      <PanelCard class="alarms" :title="t('alarmFeed')"></PanelCard>
+      <PanelCard v-if="wall || can('alarm:list') || can('screen:view')" class="alarms" :title="t('alarmFeed')">
+        <AlarmFeed />
+      </PanelCard>
       <OnlineRatePanel class="rate" />
       <PanelCard class="charge" :title="t('charge')"><ChargeChart :bands="summary.soc" /></PanelCard>
       <PanelCard class="aside" :title="t('setAside')">
         <span v-if="!summary.setAside.length" class="muted">{{ t('nothingAside') }}</span>
         <ol>
           <li v-for="{ reason, reports, vehicles } in summary.setAside" :key="reason">
-            <span>{{ words.of(reason, 'aside.') }}</span>
+            <RouterLink v-if="can('vehicle:list')" :to="`/fleet/vehicles?setAside=${reason}`">
+              {{ words.of(reason, 'aside.') }}
+            </RouterLink>
+            <span v-else>{{ words.of(reason, 'aside.') }}</span>
             <small class="muted">{{ t('fromVehicles', { n: vehicles }) }}</small>
             <span>{{ formatNumber(reports) }}</span>
           </li>
@@ -194,12 +200,16 @@ li > :first-child {
 li > :last-child {
   text-align: right;
 }
+@container (width > 860px) {
+  .board:not(:has(.alarms)) .fleets {
+    grid-row-start: alarms;
+  }
+}
 @container (width <= 860px) {
   .board {
-    grid-template: 'tiles' auto 'map' 360px 'rate' 220px 'alarms' 240px 'fleets' auto 'charge' 200px 'aside' auto / minmax(
-        0,
-        1fr
-      );
+    grid-template: 'tiles' auto 'map' 360px 'rate' 220px 'alarms' fit-content(
+        260px
+      ) 'fleets' auto 'charge' 200px 'aside' auto / minmax(0, 1fr);
     height: max-content;
   }
 }

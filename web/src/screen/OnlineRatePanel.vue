@@ -34,9 +34,12 @@ function explain(from: number, to: number) {
 const explainAll = () => explain(curve.value[0]?.[0] ?? Date.now(), curve.value.at(-1)?.[0] ?? Date.now())
 onDeactivated(() => (explaining.value = false))
 
+/** Where the axis starts: a round figure below the lowest rate, so that a fall of a few points can be seen. */
+const floor = computed(() => 10 * Math.floor(Math.min(90, ...curve.value.map(([, rate]) => rate ?? 100)) / 10))
+
 const option = computed<ChartOption>(() => ({
   xAxis: { type: 'time' },
-  yAxis: { type: 'value', scale: true, max: 100, minInterval: 1, splitNumber: 3, axisLabel: { formatter: '{value}%' } },
+  yAxis: { type: 'value', min: floor.value, max: 100, interval: (100 - floor.value) / 2, axisLabel: { formatter: '{value}%' } },
   tooltip: { valueFormatter: (value) => formatNumber(value as number, 1, '%') },
   series: [
     {

@@ -15,7 +15,7 @@ useTitle(() => display.title)
 
 <template>
   <main class="wall">
-    <BigScreen v-if="token">
+    <BigScreen v-if="token" wall>
       <template #title><BrandMark /></template>
       <template #tools><LookSwitches /></template>
     </BigScreen>

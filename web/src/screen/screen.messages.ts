@@ -21,8 +21,6 @@ export default messages({
   fleets: ['Fleets by vehicles online', '车队在线排名'],
   noFleets: ['No vehicle is in a fleet.', '尚无车辆加入车队。'],
   alarmFeed: ['Latest alarms', '最新告警'],
-  noAlarms: ['No alarms.', '暂无告警。'],
-  cleared: ['cleared', '已恢复'],
   setAside: ['Reports set aside', '搁置的上报'],
   nothingAside: ['Every report was understood.', '所有上报均已正常处理。'],
   fromVehicles: ['1 vehicle | {n} vehicles', '{n} 辆车'],

@@ -8,6 +8,7 @@ import { useTabs } from './tabs'
 const props = defineProps<{ menus: readonly Menu[]; current?: string }>()
 const tabs = useTabs()
 const holdsCurrent = (menu: Menu) => flatten([menu]).some((entry) => entry.path === props.current)
+/** Opened from the start, since it holds the daily work. */
 const firstGroup = () => props.menus.find((menu) => menu.children?.length)
 </script>
 

@@ -1,11 +1,14 @@
 <script setup lang="ts">
 import { useTitle } from '@vueuse/core'
+import { ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
 import { api, asProblem, display, LoadState, useLoad, useSession } from '@/kit'
 import BrandMark from './BrandMark.vue'
 import LookSwitches from './LookSwitches.vue'
+import PasswordReset from './PasswordReset.vue'
 import PasswordSignIn from './PasswordSignIn.vue'
 import SignInArt from './SignInArt.vue'
+import SmsSignIn from './SmsSignIn.vue'
 import t from './shell.messages'
 
 const session = useSession()
@@ -13,6 +16,9 @@ const route = useRoute()
 const router = useRouter()
 const { data: options, error, loading, reload } = useLoad(() => api.get('/auth/options'))
 useTitle(() => `${t('signIn')} · ${display.title}`)
+
+const way = ref<'password' | 'sms' | 'reset'>('password')
+const ways = (['password', 'sms'] as const).map((value) => ({ value, label: t(value) }))
 
 async function enter() {
   try {
@@ -35,10 +41,17 @@ async function enter() {
       <LookSwitches />
       <el-config-provider size="large">
         <div class="stack">
-          <h1>{{ t('signIn') }}</h1>
+          <h1>{{ t(way === 'reset' ? 'reset' : 'signIn') }}</h1>
           <el-alert v-if="session.endedBecause" type="warning" :title="session.endedBecause" :closable="false" show-icon />
           <LoadState :loading :error @retry="reload">
-            <PasswordSignIn v-if="options" :captcha="options.captcha" @done="enter" />
+            <template v-if="options">
+              <el-segmented v-if="options.sms && way !== 'reset'" v-model="way" :options="ways" :aria-label="t('way')" block />
+              <PasswordSignIn v-if="way === 'password'" :captcha="options.captcha" @done="enter" />
+              <SmsSignIn v-else-if="way === 'sms'" :captcha="options.captcha" @done="enter" />
+              <PasswordReset v-else :captcha="options.captcha" @done="way = 'password'" />
+              <el-button v-if="way === 'reset'" link type="primary" @click="way = 'password'">{{ t('back') }}</el-button>
+              <el-button v-else-if="options.sms" link type="primary" @click="way = 'reset'">{{ t('forgot') }}</el-button>
+            </template>
           </LoadState>
         </div>
       </el-config-provider>

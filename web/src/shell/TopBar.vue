@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
-import { AppIcon, attempt, IconButton, useSession } from '@/kit'
+import AlarmBell from '@/alarms/AlarmBell.vue'
+import { AppIcon, attempt, can, IconButton, useSession } from '@/kit'
 import FindPalette from './FindPalette.vue'
 import LookSwitches from './LookSwitches.vue'
 import t from './shell.messages'
@@ -24,6 +25,7 @@ const name = computed(() => session.user?.nickname || session.user?.username || 
       <span class="wide-only">{{ t('find') }}</span>
       <kbd class="wide-only">Ctrl K</kbd>
     </button>
+    <AlarmBell v-if="can('alarm:list')" />
     <LookSwitches />
     <el-dropdown trigger="click">
       <el-button text class="user" :aria-label="name">

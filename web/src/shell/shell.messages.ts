@@ -18,6 +18,11 @@ export default messages({
   signIn: ['Sign in', '登录'],
   username: ['User name', '用户名'],
   password: ['Password', '密码'],
-  captcha: ['Captcha', '验证码'],
+  sms: ['SMS code', '短信验证码'],
+  way: ['Way of signing in', '登录方式'],
+  forgot: ['Forgot your password?', '忘记密码？'],
+  reset: ['Set a new password', '设置新密码'],
+  back: ['Back to signing in', '返回登录'],
+  captcha: ['Captcha', '图形验证码'],
   motto: ['Every vehicle, every report, as it happens.', '每一辆车，每一条上报，尽在眼前。'],
 })

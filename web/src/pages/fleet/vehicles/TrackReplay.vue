@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import L from 'leaflet'
-import { computed, shallowRef, toRef, watch, watchEffect } from 'vue'
-import { FactList, formatTime, icons, palette } from '@/kit'
+import { computed, shallowRef, toRef, watch } from 'vue'
+import { FactList, formatTime, icons } from '@/kit'
 import { dress, vehicleMarker } from '@/live/markers'
 import { fieldName, formatField } from '@/live/telemetry'
 import { BaseMap, fit, pathToMap } from '@/map'
@@ -14,7 +14,7 @@ const paces = [1, 10, 60, 300].map((value) => ({ value, label: `${value}×` }))
 
 const path = computed(() => pathToMap(props.points))
 const whole = L.polyline([], { weight: 3, opacity: 0.4, interactive: false, className: 'track' })
-const driven = L.polyline([], { weight: 4, interactive: false })
+const driven = L.polyline([], { weight: 4, interactive: false, className: 'driven' })
 const marker = vehicleMarker(L.latLng(0, 0))
 const map = shallowRef<L.Map>()
 
@@ -23,7 +23,6 @@ watch([map, path], () => {
   fit(map.value, path.value, 17)
   for (const layer of [whole.setLatLngs(path.value), driven, marker]) layer.addTo(map.value)
 })
-watchEffect(() => [whole, driven].forEach((line) => line.setStyle({ color: palette.value.primary })))
 watch([map, place], () => {
   const { index, from, share } = place.value
   const [a, b = a] = path.value.slice(index, index + 2)
@@ -75,6 +74,9 @@ const facts = computed(() =>
 .track-map > .base-map {
   position: absolute;
   inset: 0;
+}
+.track-map :deep(:is(.track, .driven)) {
+  stroke: var(--el-color-primary);
 }
 .map-card {
   --fact-width: 70px;

@@ -4,22 +4,26 @@ import { can, DataAge, formatAgo, formatTime, LoadState, StatusTag, useTabTitle,
 import ActivityTag from '@/live/ActivityTag.vue'
 import ConnectionTable from '@/live/ConnectionTable.vue'
 import { activityOf, useVehicleState } from '@/live/state'
+import AlarmsPanel from './AlarmsPanel.vue'
+import CommandPanel from './CommandPanel.vue'
+import ConnectPanel from './ConnectPanel.vue'
 import CurvesPanel from './CurvesPanel.vue'
 import LivePanel from './LivePanel.vue'
+import ProfilePanel from './ProfilePanel.vue'
 import SetAsidePanel from './SetAsidePanel.vue'
 import TrackPanel from './TrackPanel.vue'
+import TripsPanel from './TripsPanel.vue'
 import t from './vehicle.messages'
 
-const panels = import.meta.glob<object>('./{Profile,Trips,Alarms,Command,Connect}Panel.vue', { eager: true, import: 'default' })
 const { vin } = defineProps<{ vin: string }>()
 const { data: state, error, loading, updatedAt, reload } = useVehicleState(vin)
 const name = computed(() => state.value?.plate || vin)
 useTabTitle(() => name.value)
 
-const permissions: Record<string, string> = { alarms: 'alarm:list', commands: 'command:list' }
+const permissions: Record<string, string[]> = { alarms: ['alarm:list'], commands: ['command:list', 'command:add'] }
 const tabs = computed(() =>
-  (['overview', 'track', 'curves', 'trips', 'alarms', 'commands', 'connections', 'setAside', 'device'] as const).filter((tab) =>
-    can(permissions[tab]),
+  (['overview', 'track', 'curves', 'trips', 'alarms', 'commands', 'connections', 'setAside', 'device'] as const).filter(
+    (tab) => permissions[tab]?.some(can) ?? true,
   ),
 )
 const url = useUrlState()
@@ -52,16 +56,16 @@ const tab = computed({
       </header>
       <template v-if="tab === 'overview'">
         <LivePanel :state @connect="tab = 'device'" />
-        <component :is="panels['./ProfilePanel.vue']" :vin="state.vin" @changed="reload" />
+        <ProfilePanel :vin="state.vin" @changed="reload" />
       </template>
       <TrackPanel v-else-if="tab === 'track'" :vin :newest="state.positionTs" />
       <CurvesPanel v-else-if="tab === 'curves'" :vin :newest="state.ts" />
       <ConnectionTable v-else-if="tab === 'connections'" :vin="state.vin" />
       <SetAsidePanel v-else-if="tab === 'setAside'" :vin />
-      <component :is="panels['./TripsPanel.vue']" v-else-if="tab === 'trips'" :vin="state.vin" />
-      <component :is="panels['./AlarmsPanel.vue']" v-else-if="tab === 'alarms'" :vin="state.vin" />
-      <component :is="panels['./CommandPanel.vue']" v-else-if="tab === 'commands'" :vin="state.vin" />
-      <component :is="panels['./ConnectPanel.vue']" v-else :vin="state.vin" />
+      <TripsPanel v-else-if="tab === 'trips'" :vin="state.vin" :newest="state.positionTs" />
+      <AlarmsPanel v-else-if="tab === 'alarms'" :vin="state.vin" />
+      <CommandPanel v-else-if="tab === 'commands'" :vin="state.vin" />
+      <ConnectPanel v-else :vin="state.vin" />
     </div>
   </LoadState>
 </template>
