@@ -4,26 +4,29 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"time"
+
+	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"odograph/api/admin"
+	"odograph/api/metrics"
+	"odograph/cache"
 	"odograph/job"
-	"odograph/middleware"
 	"odograph/service/admin/files"
+	"odograph/service/admin/inspect"
 	"odograph/service/admin/logs"
+	"odograph/service/admin/monitor"
 	"odograph/service/blob"
-	system "odograph/service/setting"
+	"odograph/service/setting"
 )
 
 type ops struct {
-	settings *system.Service
+	settings *setting.Service
 	tasks    job.Tasks
-	requests middleware.RequestMeter
 }
 
 // wireOps builds what the fleet's parts read settings from and register tasks with.
 func (n *Node) wireOps(ctx context.Context) error {
-	n.settings = system.New(n.db, n.cache)
+	n.settings = setting.New(n.db, n.cache)
 	n.tileURL = func(ctx context.Context) string {
 		settings, _ := n.settings.Settings(ctx) // without them the map draws its own outlines
 		return settings.MapTileURL
@@ -51,11 +54,37 @@ func (n *Node) wireFiles() error {
 	return nil
 }
 
+// wireMonitor builds what watches the other parts.
+func (n *Node) wireMonitor(ctx context.Context) {
+	nodes := monitor.New(ctx, n.db, n.name, version(), n.cfg.Data.Dir)
+	n.run("monitor", nodes.Run)
+	admin.RegisterMonitor(n.api, nodes)
+
+	servers := cache.NewServers(n.cache, n.cfg.Redis)
+	n.onStop(servers.Close)
+	redis := inspect.New(n.db, n.cache, servers)
+	n.run("Redis watch", redis.Watch)
+	n.check(redis.Check)
+	admin.RegisterCache(n.api, redis)
+	n.tasks.Register(job.Task{
+		Name: "cache.inspect", Cron: "50 3 * * *", Run: redis.Report,
+		Description:   "Reports large values, keys without expiry, broken replicas, unsuitable memory settings and slow commands in Redis",
+		DescriptionZh: "检查 Redis 中的大值、无过期时间的键、异常副本、不合适的内存设置和慢命令",
+	})
+
+	n.metrics.MustRegister(
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), collectors.NewDBStatsCollector(n.db.SQL, "odograph"),
+		metrics.Stores(n.db, n.cache, redis), metrics.Devices(n.mqtt, n.ingest, n.journal),
+	)
+	metrics.Register(n.api, n.metrics)
+}
+
 // wireJobs comes last, when every part has registered its tasks.
 func (n *Node) wireJobs(ctx context.Context) error {
+	n.wireMonitor(ctx)
 	scheduler := job.New(job.Parts{
 		DB: n.db, Cache: n.cache, Settings: n.settings, Notify: n.notify, Tasks: &n.tasks, Node: n.name, Clock: n.clock, Log: n.log,
-		Ended: func(string, string, time.Duration) {},
+		Ended: metrics.Jobs(n.metrics, n.tasks.All()),
 	})
 	admin.RegisterJobs(n.api, scheduler)
 	n.run("scheduler", scheduler.Run)
