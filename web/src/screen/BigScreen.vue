@@ -2,6 +2,7 @@
 import { useFullscreen } from '@vueuse/core'
 import { computed } from 'vue'
 import { useRouter } from 'vue-router'
+import AlarmFeed from '@/alarms/AlarmFeed.vue'
 import {
   can,
   DataAge,
