@@ -84,7 +84,7 @@ func (s *stage) addBadReports(ctx context.Context) {
 			return
 		}
 		s.err = s.api.call(ctx, http.MethodPost, "/vehicles/"+s.vehicles[i%len(s.vehicles)].VIN+"/telemetry", []byte(payload), nil)
-		if refused, ok := errors.AsType[*refusal](s.err); ok && refused.Status == http.StatusUnprocessableEntity {
+		if refused, ok := errors.AsType[*refusal](s.err); ok && refused.Code == "no_usable_report" {
 			s.err = nil // as it should be
 		}
 	}

@@ -121,7 +121,7 @@ func (r *replay) took(row recording.Entry) {
 	}
 	if row.LeftOut != "" {
 		if r.notes++; r.notes <= notesShown {
-			fmt.Fprintf(r.clearLine(), "line %d is stored without what is not valid: %s\n", row.Line, row.LeftOut)
+			fmt.Fprintf(r.clearLine(), "line %d is stored in part: %s\n", row.Line, row.LeftOut)
 		}
 	}
 	r.showProgress()
@@ -154,7 +154,7 @@ func (r *replay) showProgress() {
 // finish prints the counts, also after a failure.
 func (r *replay) finish(err error, verb string) error {
 	if r.clearLine(); r.notes > notesShown {
-		fmt.Fprintf(r.env.Err, "and %d more rows are stored without some value\n", r.notes-notesShown)
+		fmt.Fprintf(r.env.Err, "and %d more rows are stored in part\n", r.notes-notesShown)
 	}
 	if r.sent > 0 {
 		fmt.Fprintf(r.env.Out, "their times run from %s to %s\n", r.first.UTC().Format(time.RFC3339), r.last.UTC().Format(time.RFC3339))

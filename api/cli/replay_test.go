@@ -40,7 +40,7 @@ func TestReplayStoresGoodRowsOnceAndNamesTheOthers(t *testing.T) {
 		output := beginClient(t, s, token, "replay", "--speed-unit", "m/s", file).ends(t, 0)
 		assert.Contains(t, output, fmt.Sprintf("7 rows of 3 vehicles, of which %d are new", created))
 		assert.Contains(t, output, `line 5 is refused: timestamp: "2032-90-02T00:00:00Z" is not a date`)
-		assert.Contains(t, output, `line 6 is stored without what is not valid: speed "113.9952", latitude "0", longitude "0"`)
+		assert.Contains(t, output, "line 6 is stored in part: speed: 113.9952 makes 410.38272, which is out of range; latitude: 0 is not")
 		assert.Contains(t, output, "line 7 is refused: the vehicle OFF-1 is disabled")
 		assert.Contains(t, output, `line 8 is refused: timestamp: "2099-01-01T00:00:00Z" is in the future`)
 		assert.True(t, strings.HasSuffix(output, "4 rows sent, 3 refused\n"))

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -122,9 +123,9 @@ func newLayout(header []sheet.Heading, opts Options) (layout, error) {
 	l.vin, l.ts = best(all, namesOf("vin")...), best(all, namesOf("ts")...)
 	switch {
 	case l.ts == nil:
-		return l, fmt.Errorf("the file has no column of times; call it ts, timestamp or time")
+		return l, errors.New("the file has no column of times; call it ts, timestamp or time")
 	case l.vin == nil && opts.VIN == "":
-		return l, fmt.Errorf("the file has no column that names the vehicle; call it vin or vehicle_id, or give --vin")
+		return l, errors.New("the file has no column that names the vehicle; call it vin or vehicle_id, or give --vin")
 	case l.vin != nil && opts.VIN != "":
 		return l, fmt.Errorf("--vin is for a file without vehicles, but this one has the column %q", l.vin.title)
 	}

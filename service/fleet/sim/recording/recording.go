@@ -37,9 +37,10 @@ type Recording struct {
 	opts Options
 	now  time.Time
 	layout
-	decimalComma bool
-	decoder      model.ReportDecoder
-	payload      []byte
+	decimalComma, decimalPoint bool // what its positions have
+
+	decoder model.ReportDecoder
+	payload []byte
 }
 
 // Entry is what became of one row.

@@ -54,6 +54,14 @@ V-1,2027-01-02,7,000123,89860000000000000001,12E34,TRUE,on
 V-1,2027-01-03,,456,,"say ""hi""",-0.5,0`, recording.Options{}))
 }
 
+func TestThePositionsTellHowNumbersAreWritten(t *testing.T) {
+	const header = "vin;ts;lat;lon;odometer;range\n"
+	assert.Contains(t, outcomes(t, header+"V-1;2027-01-02;1,5;2,5;12.345;1\u00a0000,5", recording.Options{})[0], `"odometer":12345,"range":1000.5}`)
+	got := outcomes(t, header+"V-1;2027-01-02;1.5;2.5;12.345;1,000", recording.Options{})[0]
+	assert.Contains(t, got, `"odometer":12.345,`)
+	assert.Contains(t, got, `range: in "1,000" the comma may separate thousands or decimals`)
+}
+
 func TestEachRefusedRowIsNamedAndItsVehicleIsNotListed(t *testing.T) {
 	const file = `vin,ts,lat,lon,speed
 V-1,2032-90-02T10:00:00Z,1,1,1
@@ -74,7 +82,7 @@ V-6,2027-01-02,0,0,410`
 		`line 7: vin: "7" is not 3 to 32 letters`,
 		`line 8: vin: "8.96529E+14" is in scientific notation`,
 		`line 9: the row has more cells than the header`,
-		`"speed":410} lat "0", lon "0", speed "410"`,
+		`lat: 0 is not part of a valid position; lon: 0 is not part of a valid position; speed: 410 is out of range`,
 	} {
 		assert.Contains(t, got[i], want)
 	}

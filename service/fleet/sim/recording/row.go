@@ -1,10 +1,10 @@
 package recording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,10 +17,12 @@ import (
 
 var (
 	// identifier matches digits that a number would not keep: a leading zero, or more than a float holds.
-	identifier   = regexp.MustCompile(`^(0\d+|\d{16,})$`)
-	plainNumber  = regexp.MustCompile(`^-?((0|[1-9]\d*)(\.\d+)?|\d(\.\d+)?[eE][+-]\d\d?)$`)
-	commaDecimal = regexp.MustCompile(`^-?\d+,\d+$`)
-	timeOfDay    = regexp.MustCompile(`^\d\d?:\d\d`)
+	identifier  = regexp.MustCompile(`^(0\d+|\d{16,})$`)
+	plainNumber = regexp.MustCompile(`^-?((0|[1-9]\d*)(\.\d+)?|\d(\.\d+)?[eE][+-]\d\d?)$`)
+	// continental matches a number as it is written beside decimal commas: 1234,5 or 1.234,5 or 1 234.
+	continental = regexp.MustCompile(`^-?(\d+|\d{1,3}([.\p{Zs}]\d{3})+)(,\d+)?$`)
+	notDigits   = regexp.MustCompile(`[.\p{Zs}]`)
+	timeOfDay   = regexp.MustCompile(`^\d\d?:\d\d`)
 )
 
 // learnHabits notes what one cell cannot tell: that 123 stands among ids such as 000123, or that 1,5 is a number.
@@ -31,8 +33,17 @@ func (r *Recording) learnHabits(row sheet.Row) {
 			c.identifiers = c.identifiers || identifier.MatchString(cell)
 		case "lat", "lon":
 			r.decimalComma = r.decimalComma || strings.Contains(cell, ",")
+			r.decimalPoint = r.decimalPoint || strings.Contains(cell, ".")
 		}
 	}
+}
+
+// withPoint rewrites a number of a file whose positions all have decimal commas.
+func (r *Recording) withPoint(cell string) string {
+	if !r.decimalComma || r.decimalPoint || !continental.MatchString(cell) {
+		return cell
+	}
+	return strings.Replace(notDigits.ReplaceAllString(cell, ""), ",", ".", 1)
 }
 
 // read returns the reason for refusing a row as its error.
@@ -113,16 +124,14 @@ func (r *Recording) appendField(out []byte, row sheet.Row, c *column) []byte {
 		return r.appendExtra(append(appendText(append(out, ','), c.title), ':'), cell, c)
 	}
 	out = append(append(append(out, `,"`...), c.field...), `":`...)
-	switch c.field {
-	case "gear":
-	case "ignition", "charging", "locked":
+	switch {
+	case c.field == "gear":
+	case c.isBoolean():
 		if value, err := row.Bool(c.name); err == nil {
 			return strconv.AppendBool(out, value)
 		}
 	default:
-		if r.decimalComma && commaDecimal.MatchString(cell) {
-			row.Cells[c.at] = strings.Replace(cell, ",", ".", 1)
-		}
+		row.Cells[c.at] = r.withPoint(cell)
 		if value, err := row.Number(c.name); err == nil {
 			return strconv.AppendFloat(out, c.unit.convert(value), 'f', -1, 64)
 		}
@@ -131,11 +140,7 @@ func (r *Recording) appendField(out []byte, row sheet.Row, c *column) []byte {
 }
 
 func (r *Recording) appendExtra(out []byte, cell string, c *column) []byte {
-	number := cell
-	if r.decimalComma && commaDecimal.MatchString(cell) {
-		number = strings.Replace(cell, ",", ".", 1)
-	}
-	switch {
+	switch number := r.withPoint(cell); {
 	case c.identifiers:
 	case plainNumber.MatchString(number):
 		return append(out, number...)
@@ -150,19 +155,40 @@ func appendText(out []byte, text string) []byte {
 	return append(out, quoted...)
 }
 
-// describe names the cells behind the decoder's list of fields that it left out.
+// describe gives the cause for each name in the decoder's list of fields that it left out.
 func (r *Recording) describe(row sheet.Row, leftOut string) string {
 	if leftOut == "" {
 		return ""
 	}
-	var cells []string
+	var causes []string
 	for _, c := range r.fields {
-		if slices.Contains(strings.Split(leftOut, ","), c.field) || c.field == "" && strings.Contains(","+leftOut+",", ","+c.title+",") {
-			cells = append(cells, fmt.Sprintf("%s %q", c.title, model.Clip(row.Cells[c.at], 40)))
+		if row.Cells[c.at] != "" && strings.Contains(","+leftOut+",", ","+cmp.Or(c.field, c.title)+",") {
+			causes = append(causes, c.title+": "+c.fault(row))
 		}
 	}
-	if cells == nil {
-		return leftOut
+	return cmp.Or(strings.Join(causes, "; "), leftOut)
+}
+
+func (c *column) fault(row sheet.Row) string {
+	cell := row.Cells[c.at]
+	if len(cell) > model.MaxFieldTextBytes {
+		return fmt.Sprintf("it is longer than %d bytes", model.MaxFieldTextBytes)
 	}
-	return strings.Join(cells, ", ")
+	value, err := row.Number(c.name)
+	if c.isBoolean() {
+		_, err = row.Bool(c.name)
+	}
+	switch {
+	case err != nil:
+		return err.Error()
+	case c.field == "lat" || c.field == "lon":
+		return cell + " is not part of a valid position"
+	case c.unit.convert(value) != value:
+		return fmt.Sprintf("%s makes %v, which is out of range", cell, c.unit.convert(value))
+	}
+	return cell + " is out of range"
+}
+
+func (c *column) isBoolean() bool {
+	return c.field == "ignition" || c.field == "charging" || c.field == "locked"
 }
