@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -39,6 +41,8 @@ func (c demoCommand) Validate() error {
 }
 
 func (c demoCommand) Run(ctx context.Context, env Env) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // a closed terminal leaves no data behind either
+	defer stop()
 	cfg, err := c.settings(env)
 	if err != nil {
 		return err

@@ -41,6 +41,7 @@ func (s *stage) build(ctx context.Context) error {
 	s.addDepts(ctx)
 	s.addUsers(ctx)
 	s.addVehicles(ctx)
+	s.addRules(ctx)
 	s.addBadReports(ctx)
 	return s.err
 }

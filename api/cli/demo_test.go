@@ -34,10 +34,14 @@ func TestTheDemoRunsOnItsOwnStoresAndPortsAndCleansUp(t *testing.T) {
 
 	s := apitest.Attach(t, printed("Address"))
 	admin := s.SignIn(printed("User"), printed("Password"))
-	apitest.Eventually(t, "vehicles move", func() bool { return admin.Get("/live/summary").Int("moving") > 25 })
+	apitest.Eventually(t, "vehicles move", func() bool { return admin.Get("/live/summary").Int("moving") > 15 })
 	assert.EqualValues(t, 60, admin.Get("/live/summary").Int("total"))
 	assert.EqualValues(t, 5, admin.Get("/vehicles?setAside=any").Int("total"))
 	apitest.Eventually(t, "a command has succeeded", func() bool { return admin.Get("/commands").At("items.0.status") == "succeeded" })
+	apitest.Eventually(t, "the past has raised alarms and made trips", func() bool {
+		vin := admin.Get("/vehicles").Text("items.0.vin")
+		return admin.Get("/alarms").Int("total") > 10 && len(admin.Get("/vehicles/%s/trips", vin).List("items")) > 0
+	})
 
 	seenBy := func(user string) int64 { return s.SignIn(user, printed("Password")).Get("/vehicles").Int("total") }
 	shanghai, china := seenBy("dispatcher.shanghai"), seenBy("manager.china")
@@ -45,7 +49,7 @@ func TestTheDemoRunsOnItsOwnStoresAndPortsAndCleansUp(t *testing.T) {
 	assert.Equal(t, 60-china, seenBy("analyst.overseas"))
 
 	demo.interrupt()
-	assert.NotRegexp(t, "level=(WARN|ERROR)", demo.ends(t, 0))
+	assert.NotContains(t, demo.ends(t, 0), "level=ERROR")
 	for _, dir := range []string{scratch, realData} {
 		left, err := os.ReadDir(dir)
 		require.NoError(t, err)

@@ -48,6 +48,12 @@ func TestSimulateCausesAnOutageOfOneLabel(t *testing.T) {
 	})
 }
 
+func TestSimulateSaysWhenNoBrokerListens(t *testing.T) {
+	s := apitest.Start(t)
+	output := beginClient(t, s, s.Admin.Token, "simulate", "-n", "3", "--mqtt", apitest.FreeAddress(t)).ends(t, 1)
+	assert.Contains(t, output, "dial tcp")
+}
+
 func TestSimulateLeavesAnExistingVehicleAlone(t *testing.T) {
 	s := apitest.Start(t)
 	vin := sim.Plan(sim.Spec{Count: 1, Prefix: "TEST"})[0].VIN

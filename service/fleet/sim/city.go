@@ -54,3 +54,6 @@ func (c *City) locate(x, y float64) (lat, lon float64) {
 	east, north := (x*cos+y*sin)*blockMetres, (y*cos-x*sin)*blockMetres
 	return c.Lat + north/metresPerDegree, c.Lon + east/(metresPerDegree*math.Cos(c.Lat*math.Pi/180))
 }
+
+// Reach is the distance in metres from the middle of the square to an edge.
+func (c *City) Reach() float64 { return float64(c.reach) * blockMetres }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -112,6 +114,9 @@ func (d *device) work(ctx context.Context) (next time.Time, err error) {
 		d.report(now)
 	} else if now.Sub(d.reportedAt) >= d.interval {
 		d.report(now)
+		if d.link.Lost() != nil {
+			d.retry.Reset() // not at sign-in, or two simulators of one vehicle would oust each other without pause
+		}
 		d.maybeDropOut(now)
 	}
 	if d.link.Lost() == nil && !now.Before(d.returnsAt()) {
@@ -133,12 +138,17 @@ func (d *device) returnsAt() time.Time {
 }
 
 func (d *device) connect(ctx context.Context) error {
-	switch err := d.link.Connect(ctx); {
+	err := d.link.Connect(ctx)
+	network, _ := errors.AsType[*net.OpError](err)
+	switch {
 	case err == nil:
 		d.signedIn = true
-		d.retry.Reset()
+		d.fleet.reached.Store(true)
 		d.fleet.connected.Add(1)
-	case errors.Is(err, link.ErrRefused) && !d.signedIn:
+	case ctx.Err() != nil:
+	case errors.Is(err, syscall.EMFILE):
+		return fmt.Errorf("this machine allows too few open files for %d vehicles: %w", len(d.fleet.devices), err)
+	case errors.Is(err, link.ErrRefused) && !d.signedIn, network != nil && network.Op == "dial" && !d.fleet.reached.Load():
 		return fmt.Errorf("vehicle %s: %w", d.VIN, err)
 	default:
 		d.connectAt = time.Now().Add(d.retry.NextBackOff())

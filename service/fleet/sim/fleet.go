@@ -31,6 +31,7 @@ type Fleet struct {
 	opts    Options
 	devices []*device
 
+	reached                      atomic.Bool // whether any vehicle has ever connected
 	connected, reports, commands atomic.Int64
 }
 
@@ -54,7 +55,8 @@ func NewFleet(vehicles []Vehicle, opts Options) *Fleet {
 }
 
 // Run drives the vehicles until ctx ends, and then returns nil. They reconnect for as long as it takes.
-// It fails only when a vehicle's very first sign-in is refused, which means that it was not registered.
+// It fails only at a wrong start: the broker cannot be dialled, a vehicle's very first sign-in is refused, or open
+// files run out.
 func (f *Fleet) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i, d := range f.devices {
