@@ -20,9 +20,13 @@ type Account struct {
 	CanChangeEmail bool `json:"canChangeEmail" doc:"Mail is set up."`
 }
 
-// own declares an operation on the caller's own account.
+// own declares an operation on the caller's own account. Writes are limited, since any user may make them and each empties the caches of admin data.
 func own(id, method, path, summary string) model.Operation {
-	return model.Operation{ID: id, Method: method, Path: "/account" + path, Access: model.InPerson, Summary: summary}
+	op := model.Operation{ID: id, Method: method, Path: "/account" + path, Access: model.InPerson, Summary: summary}
+	if method != http.MethodGet {
+		op.Limit = model.Rate{Count: 20, Per: time.Minute}
+	}
+	return op
 }
 
 // act and answer adapt a service's method that takes just the body.
@@ -59,7 +63,7 @@ func RegisterAccount(api *rest.API, accounts *account.Service, people *org.Servi
 
 func registerAvatars(api *rest.API, accounts *account.Service) {
 	set := own("setAvatar", http.MethodPut, "/avatar", "Set your avatar")
-	set.Accepts, set.MaxBody, set.Limit = []string{"image/png", "image/jpeg", "image/gif"}, account.MaxAvatarBytes, model.Rate{Count: 20, Per: time.Minute}
+	set.Accepts, set.MaxBody = []string{"image/png", "image/jpeg", "image/gif"}, account.MaxAvatarBytes
 	rest.Action(api, set, func(ctx context.Context, _ *rest.None) error {
 		return accounts.SetAvatar(ctx, rest.Gin(ctx).Request.Body)
 	})

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"odograph/api/admin"
 	"odograph/job"
 	"odograph/service/admin/account"
@@ -28,6 +30,8 @@ func (n *Node) wirePeople(ctx context.Context) (err error) {
 	admin.RegisterAccount(n.api, n.accounts, organisation, n.auth, admin.Account{CanChangePhone: n.notify.SMSEnabled(), CanChangeEmail: n.notify.MailEnabled()})
 	admin.RegisterSMS(n.api, n.accounts, n.trail)
 	n.run("SMS codes", n.accounts.Deliver)
+	n.metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "odograph_sms_codes_waiting", Help: "Codes that wait for the SMS gateway."},
+		func() float64 { return float64(n.accounts.WaitingSMS()) }))
 	n.tasks.Register(job.Task{
 		Name: "codes.prune", Cron: "41 3 * * *", Run: n.accounts.PruneCodeRequests,
 		Description: "Delete the record of SMS and mail codes after 30 days", DescriptionZh: "删除 30 天前的短信和邮件验证码记录",
