@@ -195,7 +195,8 @@ func TestDepartmentsStayATree(t *testing.T) {
 	s.UserIn(b)
 	s.Admin.Post("/fleets", apitest.Object{"name": "Vans", "deptId": b})
 	s.Admin.Post("/vehicles", apitest.Object{"vin": "VAN-1", "deptId": b})
-	require.Equal(t, `"B" still has users (1), fleets (1), vehicles (1); move or delete them first`,
+	s.Admin.Post("/alarm-rules", apitest.Object{"name": "Low", "kind": "threshold", "field": "soc", "op": "<", "value": 10, "deptId": b})
+	require.Equal(t, `"B" still has users (1), fleets (1), vehicles (1), alarm rules (1); move or delete them first`,
 		s.Admin.Do(http.MethodDelete, deptPath(b), nil).Refused(409, "dept_in_use").Text("detail"))
 	s.Admin.Do(http.MethodDelete, deptPath(a), nil).Refused(409, "dept_in_use")
 }

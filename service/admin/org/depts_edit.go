@@ -30,6 +30,8 @@ var dependents = []struct {
 	{"users", "dept_id", phrase("users (%d)", "用户（%d）")},
 	{"fleets", "dept_id", phrase("fleets (%d)", "车队（%d）")},
 	{"vehicles", "dept_id", phrase("vehicles (%d)", "车辆（%d）")},
+	{"alarm_rules", "dept_id", phrase("alarm rules (%d)", "告警规则（%d）")},
+	{"fences", "dept_id", phrase("fences (%d)", "电子围栏（%d）")},
 }
 
 // phrase is a part of a message, in both languages.
