@@ -105,7 +105,9 @@ func (s *Service) scan(ctx context.Context, limit int, withVINs bool) (*Keys, er
 				usages[i] = pipe.MemoryUsage(ctx, key)
 			}
 		}
-		_, _ = pipe.Exec(ctx) // a key may be no string, or have moved; a dead server fails the next SCAN
+		if _, err := pipe.Exec(ctx); !answered(err) { // a key may be no string, or have moved
+			return err
+		}
 		for i, key := range keys {
 			if ttls[i].Err() == nil && ttls[i].Val() != -2 { // -2: gone; -1: no expiry
 				bytes := cmp.Or(usages[i].Val(), int64(len(key))+lengths[i].Val()+keyOverhead)

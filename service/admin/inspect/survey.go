@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,8 +104,8 @@ func look(ctx context.Context, member cache.Member) (Server, []SlowCommand) {
 	}
 	pipe := member.Client.Pipeline()
 	info, keys, cluster, slow := pipe.Info(ctx), pipe.DBSize(ctx), pipe.Do(ctx, "cluster", "info"), pipe.SlowLogGet(ctx, slowLogLength)
-	_, _ = pipe.Exec(ctx) // a server may lack, or forbid, any of them
-	if server.Keys, server.Up, server.at = keys.Val(), keys.Err() == nil, time.Now(); !server.Up {
+	_, err := pipe.Exec(ctx)
+	if server.Keys, server.Up, server.at = keys.Val(), answered(err) && keys.Err() == nil, time.Now(); !server.Up {
 		return server, nil
 	}
 	clusterInfo, _ := cluster.Text()
@@ -114,6 +115,12 @@ func look(ctx context.Context, member cache.Member) (Server, []SlowCommand) {
 		commands = append(commands, SlowCommand{At: entry.Time.UTC(), Server: member.Address, Command: masked(entry), DurationMs: entry.Duration.Seconds() * 1000})
 	}
 	return server, commands
+}
+
+// answered tells whether a pipeline reached its server, which may still lack or forbid any command in it.
+func answered(err error) bool {
+	_, refusal := errors.AsType[redis.Error](err)
+	return err == nil || refusal
 }
 
 // masked keeps of a command only what cannot be a secret.

@@ -1,0 +1,69 @@
+package web_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"odograph/api/apitest"
+	"odograph/web/webtest"
+)
+
+func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
+	s := apitest.Start(t)
+	b := webtest.SignedIn(t, s)
+	b.Go("/system/jobs")
+	b.Click("Add job")
+	b.Fill("Name", "Morning check")
+	b.Choose("Task", "cache.inspect")
+	b.Fill("Schedule", "0 7 * * MON")
+	b.WaitText("07:00:00")
+	b.Shots("job-form")
+	b.Click("Save")
+	b.ClickInRow("Morning check", "Run now")
+	b.WaitText("findings")
+	b.Shots("job-runs")
+
+	b.Go("/system/settings")
+	b.Fill("Title", "Depot")
+	b.Click("Save")
+	b.WaitText("Saved")
+	require.Equal(t, "Depot", s.Anonymous().Get("/settings/public").Text("title"))
+
+	b.Go("/system/dicts")
+	b.ClickInRow("vehicle_model", "Edit")
+	b.Click("Add entry")
+	b.Fill("Value", "e6")
+	b.Fill("Label", "<b>E6</b>")
+	b.Click("Save")
+	b.WaitText("<b>E6</b>")
+
+	b.Go("/monitor/operations?q=settings")
+	b.ClickOn(".el-table__expand-icon")
+	b.WaitText("Before")
+	b.Shots("operations")
+}
+
+func TestFileIsUploadedInChunksAndDownloaded(t *testing.T) {
+	b := webtest.SignedIn(t, apitest.Start(t))
+	content := append(make([]byte, 8<<20), "the second chunk"...)
+	b.Go("/system/files")
+	b.WaitText("No files yet")
+	b.Upload("firmware.bin", content)
+	b.ClickOn("a[download]")
+	require.Equal(t, content, b.Downloaded("firmware.bin"))
+}
+
+func TestMonitorPagesAndTheReferenceNeedNoOtherHost(t *testing.T) {
+	b := webtest.SignedIn(t, apitest.Start(t))
+	b.Go("/monitor/server")
+	b.WaitText("Goroutines")
+	b.Go("/monitor/cache")
+	b.WaitText("sys:dict:plan")
+	b.Fill("Bytes a vehicle", "2000")
+	b.WaitText("1.7 GiB")
+	b.Go("/api-reference?resource=dicts")
+	b.ClickOn("summary")
+	b.WaitText("Authorization: Bearer $TOKEN")
+	b.WaitText("dict:list")
+}

@@ -1,0 +1,28 @@
+import { messages } from '@/kit'
+
+export default messages({
+  answering: ['This node', '当前节点'],
+  silent: ['Silent since {time}', '自 {time} 起失联'],
+  cpu: ['CPU', 'CPU'],
+  cpuHint: ['odograph {own}, of {cores} cores', 'odograph 占 {own}，共 {cores} 核'],
+  memory: ['Memory', '内存'],
+  memoryHint: ['odograph {own}, of {total}', 'odograph 占 {own}，共 {total}'],
+  disk: ['Data disk', '数据盘'],
+  diskHint: ['{free} free of {total}', '剩余 {free}，共 {total}'],
+  pool: ['Database pool', '数据库连接池'],
+  poolHint: ['{used} in use, {open} open, of {size}', '使用 {used}，已打开 {open}，上限 {size}'],
+  machine: ['Machine', '整机'],
+  cpuChart: ['CPU over the last ten minutes', '最近十分钟的 CPU'],
+  host: ['Host', '主机'],
+  version: ['Version', '版本'],
+  uptime: ['Running for', '已运行'],
+  goroutines: ['Goroutines', '协程数'],
+  heap: ['Heap', '堆内存'],
+  gc: ['Collections, and their pauses', '垃圾回收次数与暂停'],
+  waits: ['Waits for a connection', '等待连接'],
+  slow: ['Slow statements', '慢语句'],
+  noSlow: ['No statement has taken longer than mysql.slow_statement', '没有超过 mysql.slow_statement 的语句'],
+  node: ['Node', '节点'],
+  duration: ['Duration', '耗时'],
+  rows: ['Rows', '行数'],
+})
