@@ -7,6 +7,7 @@ data:
 
 node:
   name: "" # unique among nodes, and the same after a restart; empty: made once and kept in data.dir
+  stop_delay: 0 # on stopping, /ready fails this long before anything closes, so that a load balancer can notice
 
 log:
   level: info # debug, info, warn or error; debug logs every request
@@ -26,6 +27,7 @@ mqtt:
   tls_key: ""
   public_address: "" # host:port that the console tells devices to use; empty: the console's host
   drain: 5s # on stopping, vehicles are let go over up to this long
+  trusted_proxies: [] # load balancers, by address or network, whose connections start with the PROXY protocol
 
 mysql:
   dsn: "" # user:password@tcp(host:3306)/database; empty: SQLite in data.dir
@@ -81,9 +83,32 @@ webhook:
 
 files:
   max_size: 1GiB # for one uploaded file
+  dir: "" # for uploads and the raw archive, unless s3.url is set; empty: in data.dir
 
 telemetry:
   online_timeout: 90s # a vehicle is online this long after a report arrives; a fleet may set its own
 
 history:
   retention: 0 # how long reports are kept; 0: for ever
+
+clickhouse:
+  url: "" # http://user:password@host:8123/database keeps history there; empty: in the database
+
+kafka:
+  brokers: [] # reports and alarms are forwarded to these; empty: off
+  reports_topic: odograph.reports
+  alarms_topic: odograph.alarms
+  sasl: none # none, plain, scram-sha-256 or scram-sha-512
+  username: ""
+  password: ""
+  tls: false
+  tls_ca: "" # a PEM file to trust instead of the system's roots
+
+archive:
+  enabled: false # true: keep payloads as received, in compressed hourly files beside the uploads
+
+s3:
+  url: "" # https://host/bucket/optional/prefix keeps uploads and the raw archive there; empty: in files.dir
+  region: ""
+  access_key: ""
+  secret_key: ""

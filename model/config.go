@@ -18,7 +18,8 @@ type Config struct {
 		Dir string `key:"dir" default:"./data"`
 	} `key:"data"`
 	Node struct {
-		Name string `key:"name"`
+		Name      string        `key:"name"`
+		StopDelay time.Duration `key:"stop_delay" default:"0"`
 	} `key:"node"`
 	Log struct {
 		Level  string `key:"level" default:"info" oneof:"debug info warn error"`
@@ -35,7 +36,8 @@ type Config struct {
 	Mail    MailConfig    `key:"mail"`
 	Webhook WebhookConfig `key:"webhook"`
 	Files   struct {
-		MaxSize Size `key:"max_size" default:"1GiB" min:"1"`
+		MaxSize Size   `key:"max_size" default:"1GiB" min:"1"`
+		Dir     string `key:"dir"`
 	} `key:"files"`
 	Telemetry struct {
 		OnlineTimeout time.Duration `key:"online_timeout" default:"90s" min:"1s"`
@@ -43,6 +45,14 @@ type Config struct {
 	History struct {
 		Retention time.Duration `key:"retention" default:"0"`
 	} `key:"history"`
+	ClickHouse struct {
+		URL string `key:"url"`
+	} `key:"clickhouse"`
+	Kafka   KafkaConfig `key:"kafka"`
+	Archive struct {
+		Enabled bool `key:"enabled" default:"false"`
+	} `key:"archive"`
+	S3 S3Config `key:"s3"`
 }
 
 // HTTPConfig is the section http.
@@ -56,12 +66,13 @@ type HTTPConfig struct {
 
 // MQTTConfig is the section mqtt.
 type MQTTConfig struct {
-	Listen        string        `key:"listen" default:"127.0.0.1:1883"`
-	TLSListen     string        `key:"tls_listen"`
-	TLSCert       string        `key:"tls_cert"`
-	TLSKey        string        `key:"tls_key"`
-	PublicAddress string        `key:"public_address"`
-	Drain         time.Duration `key:"drain" default:"5s"`
+	Listen         string         `key:"listen" default:"127.0.0.1:1883"`
+	TLSListen      string         `key:"tls_listen"`
+	TLSCert        string         `key:"tls_cert"`
+	TLSKey         string         `key:"tls_key"`
+	PublicAddress  string         `key:"public_address"`
+	Drain          time.Duration  `key:"drain" default:"5s"`
+	TrustedProxies []netip.Prefix `key:"trusted_proxies"`
 }
 
 // MySQLConfig is the section mysql.
@@ -130,4 +141,24 @@ type MailConfig struct {
 // WebhookConfig is the section webhook.
 type WebhookConfig struct {
 	AllowNetworks []netip.Prefix `key:"allow_networks"`
+}
+
+// KafkaConfig is the section kafka.
+type KafkaConfig struct {
+	Brokers      []string `key:"brokers"`
+	ReportsTopic string   `key:"reports_topic" default:"odograph.reports"`
+	AlarmsTopic  string   `key:"alarms_topic" default:"odograph.alarms"`
+	SASL         string   `key:"sasl" default:"none" oneof:"none plain scram-sha-256 scram-sha-512"`
+	Username     string   `key:"username"`
+	Password     string   `key:"password"`
+	TLS          bool     `key:"tls" default:"false"`
+	TLSCA        string   `key:"tls_ca"`
+}
+
+// S3Config is the section s3.
+type S3Config struct {
+	URL       string `key:"url"`
+	Region    string `key:"region"`
+	AccessKey string `key:"access_key"`
+	SecretKey string `key:"secret_key"`
 }
