@@ -3,9 +3,10 @@ CREATE TABLE journal_claims (
   journal {{exact 255}} NOT NULL,
   node {{text 255}} NOT NULL,
   beat BIGINT NOT NULL,
-  consumed BIGINT NOT NULL
+  consumed BIGINT NOT NULL,
+  used BIGINT NOT NULL
 ) {{table}};
-INSERT INTO journal_claims (id, journal, node, beat, consumed) VALUES (1, '', '', 0, 0);
+INSERT INTO journal_claims (id, journal, node, beat, consumed, used) VALUES (1, '', '', 0, 0, 0);
 
 CREATE TABLE commands (
   id {{id}},

@@ -15,7 +15,10 @@ import (
 )
 
 const (
-	readBuffer = 32 << 10
+	// Under load thousands of goroutines may hold a read buffer at once, so a large one goes only
+	// to a connection whose last read needed it.
+	smallBuffer = 1 << 10
+	largeBuffer = 32 << 10
 	// packetTimeout is how long a packet that has begun may make no progress, whatever the keep-alive.
 	packetTimeout = 20 * time.Second
 
@@ -42,6 +45,7 @@ type conn struct {
 
 	// For the reading goroutine alone.
 	partial    []byte              // a packet that is not all there yet
+	bulky      bool                // its last read was a large one
 	unreleased map[uint16]struct{} // QoS 2 ids that await their PUBREL
 	unwritten  sync.WaitGroup      // publishes on their way to disk
 
@@ -115,7 +119,7 @@ func (c *conn) serve() {
 
 // readStream reads through TLS, which holds its own buffer for each record.
 func (c *conn) readStream() {
-	buffer := make([]byte, 512)
+	buffer := make([]byte, smallBuffer)
 	for c.awaitRoom() {
 		n, err := c.stream.Read(buffer)
 		if c.feed(buffer[:n]); err != nil {

@@ -54,7 +54,9 @@ type Server struct {
 	signIns   chan struct{} // bounds the look-ups in progress, and so their stacks
 	changes   atomic.Uint64 // counts registry changes, so that a look-up can tell it was overtaken
 	running   sync.WaitGroup
-	buffers   sync.Pool // of *[readBuffer]byte
+
+	smallBuffers, largeBuffers sync.Pool
+
 	// ctx ends when the server stops. Look-ups made for a connection have no other.
 	ctx context.Context
 
@@ -74,7 +76,8 @@ func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Serv
 	s := &Server{
 		Services: services, drainFor: cfg.Drain, started: time.Now(), signIns: make(chan struct{}, 256),
 		conns: map[*conn]struct{}{}, vehicles: map[string]*conn{}, gateways: map[*conn]struct{}{},
-		buffers: sync.Pool{New: func() any { return new([readBuffer]byte) }},
+		smallBuffers: sync.Pool{New: func() any { return new(make([]byte, smallBuffer)) }},
+		largeBuffers: sync.Pool{New: func() any { return new(make([]byte, largeBuffer)) }},
 	}
 	secure, err := loadTLS(cfg)
 	if err != nil {

@@ -35,13 +35,18 @@ func (c *conn) readPlain() { _ = c.socket.raw.Read(c.readReady) }
 // follow, since writing to a client that has gone brings a reset, which is another event.
 func (c *conn) readReady(fd uintptr) (done bool) {
 	for c.awaitRoom() {
-		buffer := c.server.buffers.Get().(*[readBuffer]byte)
-		n, err := syscall.Read(int(fd), buffer[:])
-		acking := n > 0 && c.feed(buffer[:n])
-		c.server.buffers.Put(buffer)
+		pool, size := &c.server.smallBuffers, smallBuffer
+		if c.bulky {
+			pool, size = &c.server.largeBuffers, largeBuffer
+		}
+		buffer := pool.Get().(*[]byte)
+		n, err := syscall.Read(int(fd), *buffer)
+		acking := n > 0 && c.feed((*buffer)[:n])
+		pool.Put(buffer)
+		c.bulky = n >= smallBuffer
 		switch errno, _ := err.(syscall.Errno); { //nolint:errorlint // the system call's own result
 		case errno == syscall.EINTR:
-		case errno == syscall.EAGAIN, acking && n < readBuffer:
+		case errno == syscall.EAGAIN, acking && n < size:
 			return false
 		case n <= 0:
 			return true

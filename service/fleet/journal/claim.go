@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"odograph/model"
 	"odograph/service/store"
@@ -31,6 +30,7 @@ type claim struct {
 	Node     string // the last to renew it
 	Beat     int64  // changes with each renewal; 0 after an orderly stop
 	Consumed uint64 // every consumer had committed this sequence
+	Used     uint64 // the journal had got this far
 }
 
 func (claim) TableName() string { return "journal_claims" }
@@ -51,7 +51,7 @@ func (j *Journal) Claim(ctx context.Context, db *store.DB) error {
 			}
 		}
 		db.DeliverTo(j.relay)
-		return j.skipConsumed(ctx, held.Consumed)
+		return j.outrun(ctx, held.Consumed, held.Used)
 	}
 }
 
@@ -91,31 +91,19 @@ func errOtherJournal(node string) error {
 		"give every node the same nats.url, or each its own database", node)
 }
 
-// skipConsumed moves a journal that is older than the database, as one from a backup is, past the
-// sequences that the database is stamped with. Else those would hide new reports.
-func (j *Journal) skipConsumed(ctx context.Context, consumed uint64) error {
-	if err := j.refresh(ctx); err != nil || j.Last() >= consumed {
-		return err
-	}
-	j.log.Warn("the journal is older than the database; it starts afresh")
-	if err := j.stream.Purge(ctx, jetstream.WithPurgeSequence(max(consumed+1, freshSequence()))); err != nil {
-		return fmt.Errorf("move the journal past the database: %w", err)
-	}
-	return j.refresh(ctx)
-}
-
 // KeepClaim renews the claim until ctx ends, and fails if another journal has taken it.
 func (j *Journal) KeepClaim(ctx context.Context, db *store.DB) error {
-	var last uint64
+	var noted [2]uint64
 	for ; ctx.Err() == nil; store.Pause(ctx, claimGap) {
 		_, consumed := j.slowest()
-		if !db.MySQL && consumed == last {
+		now := [2]uint64{consumed, j.Last()}
+		if !db.MySQL && now == noted {
 			continue
 		}
 		if lost, err := j.renewClaim(ctx, db, 1+rand.Int64N(math.MaxInt64-1), consumed); lost != nil {
 			return lost
 		} else if err == nil {
-			last = consumed
+			noted = now
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
@@ -139,7 +127,8 @@ func (j *Journal) renewClaim(ctx context.Context, db *store.DB, beat int64, cons
 			lost = errOtherJournal(held.Node)
 			return nil
 		}
-		held.Node, held.Beat, held.Consumed = j.opts.Node, beat, max(held.Consumed, consumed)
+		held.Node, held.Beat = j.opts.Node, beat
+		held.Consumed, held.Used = max(held.Consumed, consumed), max(held.Used, j.Last())
 		return tx.Rewrite(&held)
 	})
 	return lost, err

@@ -2,7 +2,13 @@ package journal
 
 import (
 	"context"
+	"maps"
 	"net"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -18,8 +24,8 @@ func TestAnUnusableOutsideServerIsAClearError(t *testing.T) {
 
 	address := plain.Addr().String()
 	plain.Shutdown()
-	for _, url := range []string{"nats://odo:hunter2@" + address, "nats://odo:hunter2@" + address + "x"} {
-		_, err = Open(t.Context(), Options{URL: url})
+	for _, named := range []string{"nats://odo:hunter2@" + address, "nats://odo:hunter2@" + address + "x"} {
+		_, err = Open(t.Context(), Options{URL: named})
 		require.ErrorContains(t, err, "nats.url")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
@@ -27,8 +33,8 @@ func TestAnUnusableOutsideServerIsAClearError(t *testing.T) {
 
 func TestAConsumerRunsOnOneNodeAndIsHandedOver(t *testing.T) {
 	t.Parallel()
-	url := outsideServer(t).ClientURL()
-	a, b := open(t, Options{URL: url}), open(t, Options{URL: url})
+	outside := outsideServer(t).ClientURL()
+	a, b := open(t, Options{URL: outside}), open(t, Options{URL: outside})
 	first := collect(t, a, History)
 	write(t, a, 1)
 	first.expect(t, 1)
@@ -44,8 +50,8 @@ func TestAConsumerRunsOnOneNodeAndIsHandedOver(t *testing.T) {
 
 func TestAnotherNodeTakesOverFromOneThatIsCutOff(t *testing.T) {
 	t.Parallel()
-	url := outsideServer(t).ClientURL()
-	a, b := open(t, Options{URL: url, Node: "a"}), open(t, Options{URL: url, Node: "b"})
+	outside := outsideServer(t).ClientURL()
+	a, b := open(t, Options{URL: outside, Node: "a"}), open(t, Options{URL: outside, Node: "b"})
 	started, ended := make(chan struct{}), make(chan struct{})
 	consume(t, a, History, func(ctx context.Context, _ *Reader) error {
 		close(started)
@@ -93,10 +99,75 @@ func TestANodeGoesOnWhenTheOutsideServerComesBackEmpty(t *testing.T) {
 	c.expect(t, 1, 3)
 }
 
+func TestAServerThatLostItsNewestBatchesHidesNoLaterOne(t *testing.T) {
+	t.Parallel()
+	dir, copied := t.TempDir(), t.TempDir()
+	s := startNATS(t, server.Options{Port: -1, JetStream: true, StoreDir: dir, JetStreamMaxStore: 1 << 30})
+	port := s.Addr().(*net.TCPAddr).Port
+	j := open(t, Options{URL: s.ClientURL()})
+	restart := func(meanwhile func(), from string) {
+		s.Shutdown()
+		s.WaitForShutdown()
+		meanwhile()
+		s = startNATS(t, server.Options{Port: port, JetStream: true, StoreDir: from, JetStreamMaxStore: 1 << 30})
+	}
+	writeSoon := func(n int64) {
+		eventually(t, "writes to be taken again", func() bool { return j.Write(t.Context(), numbered(n)) == nil })
+	}
+	c := collect(t, j, History)
+	collect(t, j, "paused").stop()
+	write(t, j, 1)
+	restart(func() { require.NoError(t, os.CopyFS(copied, os.DirFS(dir))) }, dir)
+	writeSoon(2)
+	write(t, j, 3, 4)
+	c.expect(t, 1, 2, 3, 4)
+
+	restart(func() {}, copied)
+	writeSoon(5)
+	c.expect(t, 1, 2, 3, 4, 5)
+	paused := collect(t, j, "paused")
+	eventually(t, "the paused consumer to catch up", func() bool { return slices.Contains(paused.numbers(), 5) })
+	assert.Contains(t, paused.numbers(), int64(1), "what the server kept is not dropped")
+}
+
+func TestAClusterKeepsEveryWriteWhenItsLeaderDies(t *testing.T) {
+	t.Parallel()
+	var routes []*url.URL
+	for range 3 {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		routes = append(routes, &url.URL{Scheme: "nats", Host: l.Addr().String()})
+		require.NoError(t, l.Close())
+	}
+	servers := map[string]*server.Server{}
+	var urls []string
+	for _, route := range routes {
+		port, _ := strconv.Atoi(route.Port())
+		s := startNATS(t, server.Options{
+			ServerName: "nats-" + route.Port(), Port: -1, JetStream: true, StoreDir: t.TempDir(), JetStreamMaxStore: 1 << 30,
+			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port}, Routes: routes,
+		})
+		servers[s.Name()], urls = s, append(urls, s.ClientURL())
+	}
+	eventually(t, "the cluster to form", func() bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(servers)), func(s *server.Server) bool { return len(s.JetStreamClusterPeers()) == 3 })
+	})
+	j := open(t, Options{URL: strings.Join(urls, ",")})
+	write(t, j, 1, 2)
+	info, err := j.stream.Info(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, 3, info.Config.Replicas)
+
+	servers[info.Cluster.Leader].Shutdown()
+	eventually(t, "writes to be taken again", func() bool { return j.Write(t.Context(), numbered(3)) == nil })
+	c := collect(t, j, History)
+	eventually(t, "all three", func() bool { return slices.Equal(slices.Compact(c.numbers()), []int64{1, 2, 3}) })
+}
+
 func TestAnyNodeCanAskTheOneThatAnswers(t *testing.T) {
 	t.Parallel()
-	url := outsideServer(t).ClientURL()
-	a, b := open(t, Options{URL: url}), open(t, Options{URL: url})
+	outside := outsideServer(t).ClientURL()
+	a, b := open(t, Options{URL: outside}), open(t, Options{URL: outside})
 	_, err := b.Ask(t.Context(), State, nil)
 	require.ErrorIs(t, err, ErrNoAnswer)
 

@@ -44,6 +44,8 @@ func (u *usage) fullerThan(share float64) bool {
 }
 
 func (j *Journal) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	info, err := j.stream.Info(ctx)
 	if err != nil {
 		// A store that has run out of disk does not answer, and the disk may have room again.

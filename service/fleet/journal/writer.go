@@ -47,10 +47,14 @@ func (j *Journal) store(message []byte, entriesHint int) error {
 	if err := j.usage.Load().diskFull(); err != nil {
 		return err
 	}
+	used := j.Last()
 	// Retries ride out the election of a new leader in a cluster.
 	ack, err := j.js.Publish(context.Background(), writeSubject, message, jetstream.WithRetryAttempts(20))
 	if err != nil {
 		return explainWriteError(err)
+	}
+	if ack.Sequence <= used { // every reader has passed that sequence
+		return explainWriteError(errRewound)
 	}
 	j.tail.add(ack.Sequence, message, entriesHint)
 	return nil
@@ -81,7 +85,7 @@ func (j *Journal) recover(ctx context.Context) bool {
 		_ = j.refresh(ctx) // if the stream does not answer, the probe says so
 		err := j.usage.Load().full()
 		if err == nil {
-			err = j.probe()
+			err = j.probe(ctx)
 		}
 		if err == nil {
 			j.writer.failure.Store(nil)
@@ -92,8 +96,12 @@ func (j *Journal) recover(ctx context.Context) bool {
 	return false
 }
 
-func (j *Journal) probe() error {
+func (j *Journal) probe(ctx context.Context) error {
 	err := j.store([]byte{formatVersion}, 0)
+	if errors.Is(err, errRewound) {
+		_, consumed := j.slowest()
+		return errors.Join(err, j.outrun(ctx, consumed, j.Last())) // the next probe tells whether it worked
+	}
 	if err != nil && j.embedded != nil && !errors.Is(err, errFull) && !errors.Is(err, errDiskFull) {
 		// After a failed write to disk, JetStream refuses every other until it is restarted.
 		j.embedded.stop()
