@@ -29,8 +29,9 @@ func importCounts(result apitest.Reply) string {
 func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)
-	clean := "vin,plate,fleet,ownerName,planExpiresAt,enabled,label.firmware\nVAN-1,京A12345,North,张三,2027-01-02,false,1.10\n"
+	clean := "vin,plate,fleet,ownerName,planExpiresAt,enabled,label.firmware,ownerPhone\nVAN-1,京A12345,North,张三,2027-01-02,false,1.10,13800000000\n"
 	require.Equal(t, "done: 1 created, 0 updated, 0 unchanged, errors []", importCounts(importFile(s.Admin, "", clean)))
+	s.Admin.Patch("/vehicles/VAN-1", apitest.Object{"model": "Zoë"})
 	book := excelize.NewFile()
 	require.NoError(t, book.SetSheetRow("Sheet1", "B3", &[]any{"VIN", "Plan expiry", "Enabled", "Notes"}))
 	require.NoError(t, book.SetSheetRow("Sheet1", "B4", &[]any{"van-1", time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC), false, "x"}))
@@ -41,6 +42,8 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "\ufeff车辆清单;;\r\n\r\n车主;车架号;车牌号;车队;套餐到期;是否启用;标签.firmware\r\n;;\r\n 张三 ; van-1 ;京A12345;north;2027/1/2;否;1.10\r\n"},
 		{"", "PLATE\tVin\tOwner Name\n京A12345\tVAN-1\t张三\n"},
+		{"", "VIN,LABEL.FIRMWARE,FLEET\nVAN-1,1.10,NORTH\n"},
+		{"", "vin,label.Firmware,ownerPhone,model\nVAN-1,1.10,13800000000.0,Zoe\u0308\n"},
 		{"tz=Asia/Shanghai", "vin,planExpiresAt\nVAN-1,2027-01-02 08:00\n"},
 		{"dateOrder=dmy", "vin,planExpiresAt\nVAN-1,02/01/2027\n"},
 		{"encoding=gbk", gbk},
@@ -66,10 +69,11 @@ VAN-3,,,99
 
 van-1
 no way
+Total
 `)
-	require.Equal(t, "failed: 0 created, 0 updated, 0 unchanged, errors [digits_lost ambiguous_date dept_not_found duplicate_vin bad_vin]", importCounts(result))
-	require.Equal(t, []any{3.0, 3.0, 4.0, 6.0, 7.0}, result.List("errors.*.row"))
-	require.Equal(t, []any{"ICCID", "Plan expiry", "deptId", "VIN", "VIN"}, result.List("errors.*.column"))
+	require.Equal(t, "failed: 0 created, 0 updated, 0 unchanged, errors [digits_lost ambiguous_date dept_not_found duplicate_vin bad_vin total_row]", importCounts(result))
+	require.Equal(t, []any{3.0, 3.0, 4.0, 6.0, 7.0, 8.0}, result.List("errors.*.row"))
+	require.Equal(t, []any{"ICCID", "Plan expiry", "deptId", "VIN", "VIN", "VIN"}, result.List("errors.*.column"))
 
 	late := "vin,fleet,deptId\n"
 	for i := range 1001 { // a whole batch is written before the fault shows

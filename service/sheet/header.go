@@ -23,7 +23,8 @@ type Column struct {
 	Name     string
 	Aliases  []string
 	Required bool
-	// Family makes this the many columns "Name.x". Their headings are named so, with x as it is written.
+	// Family makes this the many columns "name.x". Their headings are named so, with x as it is
+	// written, or in lower case after "NAME." or "Name.".
 	Family bool
 }
 
@@ -54,6 +55,9 @@ func columnName(columns []Column, title string) string {
 	family, member, _ := strings.Cut(title, ".")
 	for _, c := range columns {
 		if c.Family && trim(member) != "" && c.isCalled(family) {
+			if family != strings.ToLower(family) { // the whole heading was put in another case
+				member = strings.ToLower(member)
+			}
 			return c.Name + "." + trim(member)
 		}
 	}

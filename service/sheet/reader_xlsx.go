@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -110,8 +111,9 @@ func (s *xlsxSource) seek(worksheet string, line int) (err error) {
 	return err
 }
 
-// binaryNoise matches a typed 1.1 as Excel stores it, with 17 digits: 1.1000000000000001.
-var binaryNoise = regexp.MustCompile(`^-?\d+\.\d*(0{6}|9{6})\d{1,3}$`)
+// storedNumber matches exact numbers that are stored otherwise than they were typed: 1.1 as
+// 1.1000000000000001 by Excel, and 13800000001 as 1.3800000001E10 by Java programs.
+var storedNumber = regexp.MustCompile(`^-?(\d+\.\d{4,}(0{6}|9{6})\d{1,3}|\d\.\d+E([7-9]|1[0-4]))$`)
 
 func (s *xlsxSource) next() (int, []string, error) {
 	if !s.rows.Next() {
@@ -127,12 +129,11 @@ func (s *xlsxSource) next() (int, []string, error) {
 	}
 	for i, cell := range cells {
 		cells[i] = trim(cell)
-		if len(cell) <= exactDigits {
-			continue
-		}
-		if number, err := strconv.ParseFloat(cell, 64); err == nil && s.long[cell] {
+		if s.long[cell] {
+			number, _ := strconv.ParseFloat(cell, 64)
 			cells[i] = strconv.FormatFloat(number, 'E', -1, 64)
-		} else if err == nil && len(cell) > 17 && binaryNoise.MatchString(cell) {
+		} else if strings.Contains(cell, ".") && storedNumber.MatchString(cell) {
+			number, _ := strconv.ParseFloat(cell, 64)
 			cells[i] = text(number)
 		}
 	}

@@ -15,7 +15,7 @@ var (
 	errNotBool    = model.Invalid("bad_boolean", "%q is not yes or no; write true or false", "%q 不是“是”或“否”；请填写 true 或 false")
 	errNotNumber  = model.Invalid("bad_number", "%q is not a number", "%q 不是数字")
 	errComma      = model.Invalid("ambiguous_number", "in %q the comma may separate thousands or decimals; write decimals with a point, and no separator for thousands", "%q 中的逗号可能是千位分隔符或小数点；请用点表示小数，且不要使用千位分隔符")
-	errLostDigits = model.Invalid("digits_lost", "%q is in scientific notation: a spreadsheet took it for a number and dropped digits; format the column as text and enter the value again", "%q 是科学计数法：电子表格把它当作数字并丢失了位数；请把该列设为文本格式后重新输入")
+	errLostDigits = model.Invalid("digits_lost", "%q was saved as a number, in scientific notation or with decimals, which dropped digits; format the column as text and enter the value again", "%q 被当作数字保存，已丢失位数；请把该列设为文本格式后重新输入")
 	errFormula    = model.Invalid("formula_error", "%s is a formula's error, not a value", "%s 是公式错误，不是有效值")
 )
 
@@ -42,7 +42,9 @@ func (r Row) Text(name string) string {
 }
 
 var (
-	scientific   = regexp.MustCompile(`^[+-]?\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)
+	scientific = regexp.MustCompile(`^[+-]?\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)
+	// floated is a long whole number that a script wrote as a fraction.
+	floated      = regexp.MustCompile(`^(\d{7,})\.0+$`)
 	formulaError = regexp.MustCompile(`^#(N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0)!|#{3,})$`)
 )
 
@@ -56,6 +58,12 @@ func (r Row) Identifier(name string) (string, error) {
 		return "", errFormula.With(s)
 	case strings.HasPrefix(s, "'") && allDigits(s[1:]):
 		return s[1:], nil
+	case floated.MatchString(s):
+		digits, _, _ := strings.Cut(s, ".")
+		if len(digits) > exactDigits {
+			return "", errLostDigits.With(s)
+		}
+		return digits, nil
 	}
 	return s, nil
 }

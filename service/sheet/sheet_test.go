@@ -168,12 +168,13 @@ func TestDayAndMonthAreNeverGuessed(t *testing.T) {
 
 func TestAWorkbooksOwnDatesAndNumbers(t *testing.T) {
 	day := time.Date(2027, 1, 2, 15, 4, 5, 0, time.UTC)
-	rows, err := readAll(workbook(t, []any{"vin", "ownerName"}, []any{13800000000, day}, []any{8.96529e19}), sheet.Options{})
+	rows, err := readAll(workbook(t, []any{"vin", "ownerName"}, []any{13800000000, day}, []any{8.96529e19}, []any{"1.3800000001E10", "1.1000000000000001"}), sheet.Options{})
 	require.NoError(t, err)
 	got, err := rows[0].Time("ownerName")
 	require.NoError(t, err)
 	require.Equal(t, day, got)
 	require.Equal(t, "13800000000", rows[0].Text("vin"))
+	require.Equal(t, []string{"13800000001", "1.1"}, rows[2].Cells)
 	_, err = rows[1].Identifier("vin")
 	require.ErrorContains(t, err, "dropped digits")
 }

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"odograph/model"
 )
 
@@ -98,8 +100,11 @@ func (f *Fields) check() (faults []*model.Error) {
 	return faults
 }
 
+// tidy is text as it is stored: an é is the same whether it came as one character or, from a Mac, as two.
+func tidy(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
+
 func checkText(text string, limit int) *model.Error {
-	switch text = strings.TrimSpace(text); {
+	switch text = tidy(text); {
 	case utf8.RuneCountInString(text) > limit:
 		return errTooLong.With(limit)
 	case strings.ContainsFunc(text, unicode.IsControl):
@@ -148,7 +153,7 @@ func maskPhone(phone string) string {
 func (f *Fields) apply(v *model.Vehicle) {
 	for _, field := range textFields {
 		if text := *field.sent(f); text != nil && (field.name != "ownerPhone" || !isMasked(*text)) {
-			*field.of(v) = strings.TrimSpace(*text)
+			*field.of(v) = tidy(*text)
 		}
 	}
 	if f.Secret != nil {
@@ -190,7 +195,7 @@ func withLabels(labels, changes map[string]string) map[string]string {
 	merged := make(map[string]string, len(labels)+len(changes))
 	maps.Copy(merged, labels)
 	for name, value := range changes {
-		if merged[name] = strings.TrimSpace(value); merged[name] == "" {
+		if merged[name] = tidy(value); merged[name] == "" {
 			delete(merged, name)
 		}
 	}

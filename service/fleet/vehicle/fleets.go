@@ -2,7 +2,6 @@ package vehicle
 
 import (
 	"context"
-	"strings"
 
 	"odograph/cache"
 	"odograph/model"
@@ -166,7 +165,7 @@ func (e *edit) loadFleet(scope model.Scope, id int64, missing *model.Error) (fle
 
 func (e *edit) applyToFleet(scope model.Scope, fleet *model.Fleet, in FleetFields) error {
 	model.Apply(fleet, in)
-	if fleet.Name = strings.TrimSpace(fleet.Name); fleet.Name == "" {
+	if fleet.Name = tidy(fleet.Name); fleet.Name == "" {
 		return errFleetName.At("name")
 	}
 	if fault := checkText(fleet.Name, maxFleetName); fault != nil {

@@ -15,6 +15,7 @@ var (
 	errOtherSecret = model.Invalid("secret_differs",
 		"the vehicle has another secret; to replace it, ask for that (replaceSecrets=true), or else leave the cell blank",
 		"车辆已有不同的密钥；如需替换请明确指定（replaceSecrets=true），否则请留空")
+	errTotalRow  = model.Invalid("total_row", "this looks like a row of totals, not a vehicle; remove it", "这像是合计行而不是车辆，请删除")
 	errManyNamed = model.Invalid("ambiguous_name", "several are named %q; give the id in a column %s instead", "名为 %q 的不止一个，请改用 %s 列填写编号")
 	errNewFleet  = model.Forbidden("forbidden", "there is no fleet %q, and creating it needs the permission fleet:add", "车队 %q 不存在，创建车队需要 fleet:add 权限")
 )
@@ -64,7 +65,7 @@ func (p *planner) loadNames(query func() *gorm.DB) error {
 	}
 	p.deptExists, p.deptsNamed, p.fleetDept, p.fleetsNamed = map[int64]bool{}, map[string][]int64{}, map[int64]int64{}, map[string][]int64{}
 	for _, dept := range depts {
-		name := strings.ToLower(dept.Name)
+		name := strings.ToLower(tidy(dept.Name))
 		p.deptExists[dept.ID], p.deptsNamed[name] = true, append(p.deptsNamed[name], dept.ID)
 	}
 	err := query().Table("fleets").Select("id, dept_id, name").Find(&fleets).Error
@@ -145,11 +146,14 @@ func (p *planner) plan(row importRow, stored *model.Vehicle) (u update, err erro
 			return u, errVINTaken.With(row.VIN).At("vin")
 		}
 	}
+	if stored == nil && slices.Contains([]string{"TOTAL", "TOTALS", "SUBTOTAL", "SUM"}, row.VIN) {
+		return u, errTotalRow.At("vin")
+	}
 	v, labels := &u.after, row.Fields.Labels
 	row.Fields.Labels = nil
 	row.Fields.apply(v)
 	v.Enabled = v.Enabled && !row.Disabled
-	if v.Labels = withLabels(v.Labels, labels); len(v.Labels) > maxLabels {
+	if v.Labels = withLabels(v.Labels, spelledAsIn(v.Labels, labels)); len(v.Labels) > maxLabels {
 		return u, errManyLabels.With(maxLabels).At("labels")
 	}
 	if err := p.placeInDept(row, v, scope); err != nil {
@@ -159,6 +163,20 @@ func (p *planner) plan(row importRow, stored *model.Vehicle) (u update, err erro
 		return u, err
 	}
 	return u, p.setSecret(row, &u)
+}
+
+// spelledAsIn renames the changes whose names differ only in case from a label that the vehicle has.
+func spelledAsIn(labels, changes map[string]string) map[string]string {
+	for name := range labels {
+		for written, value := range changes {
+			_, own := labels[written]
+			if _, set := changes[name]; !own && !set && strings.EqualFold(name, written) {
+				delete(changes, written)
+				changes[name] = value
+			}
+		}
+	}
+	return changes
 }
 
 // placeInDept takes an id before a name.

@@ -58,7 +58,7 @@ func parseRow(cells sheet.Row, header []sheet.Heading) (importRow, []*model.Erro
 	f.FleetID = sent(p.id("fleetId", "fleet"))
 	f.PlanExpiresAt, f.InsuranceExpiresAt = sent(cell(p, "planExpiresAt", p.Time)), sent(cell(p, "insuranceExpiresAt", p.Time))
 	f.Labels = p.labels(header)
-	row.Dept, row.Fleet = p.Text("dept"), p.Text("fleet")
+	row.Dept, row.Fleet = tidy(p.Text("dept")), tidy(p.Text("fleet"))
 	if fault := checkText(row.Fleet, maxFleetName); fault != nil {
 		p.faults = append(p.faults, fault.At("fleet"))
 	}

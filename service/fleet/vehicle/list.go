@@ -91,7 +91,7 @@ func (l *List) match(ctx context.Context, q Query) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	inScope, text, fleet := deptTest(scope), strings.ToUpper(strings.TrimSpace(q.Q)), max(q.FleetID, 0)
+	inScope, text, fleet := deptTest(scope), strings.ToUpper(tidy(q.Q)), max(q.FleetID, 0)
 	anyState, enabled := q.Enabled == "", q.Enabled == "true"
 	var matches []*entry
 	if text == "" && q.FleetID == 0 && len(sets) == 0 {
@@ -143,7 +143,7 @@ func (l *List) idSets(ctx context.Context, q Query) (sets idSets, err error) {
 		if name = strings.TrimSpace(name); name == "" {
 			return nil, errLabelFilter
 		}
-		add(store.Filter(l.db.Query(ctx).Table("vehicle_labels").Where("name = ?", name), "value = ?", strings.TrimSpace(value)), "vehicle_id")
+		add(store.Filter(l.db.Query(ctx).Table("vehicle_labels").Where("name = ?", name), "value = ?", tidy(value)), "vehicle_id")
 	}
 	query := l.db.Query(ctx).Table("vehicles")
 	if q.OwnerPhone != "" {
