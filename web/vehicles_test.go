@@ -45,6 +45,8 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	b.Shots("vehicles")
 
 	b.Go("/fleet/fleets")
+	b.WaitText("North")
+	b.Shots("fleets")
 	b.Click("North")
 	b.WaitText("42 km/h")
 	b.Shots("fleet")
@@ -64,4 +66,11 @@ func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
 	require.NoError(t, err, "%s\n%s", line, output)
 	b.Click("Close")
 	b.WaitText("42 km/h")
+
+	b.Go("/fleet/vehicles/VAN-1")
+	b.WaitText("not a valid 17-character VIN")
+	b.Shots("profile")
+	b.Go("/fleet/vehicles/VAN-1?tab=device")
+	b.WaitText("-P SECRET")
+	b.Shots("device")
 }
