@@ -63,8 +63,8 @@ type bench struct {
 	server *remote // nil with --broker-only
 	load   *sim.Load
 	probe  *probe
-	// checked are the VINs whose history is compared, by their place in the load.
-	checked        map[int]string
+	vins   []string // in the load's order
+
 	own, measured  processes
 	began, stopped time.Time
 	ackedInTime    int
@@ -116,9 +116,8 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.BrokerOnly {
 		return nil
 	}
-	b.checked = map[int]string{}
-	for i, count := 0, min(b.Check, len(vehicles)); i < count; i++ {
-		b.checked[i*len(vehicles)/count] = vehicles[i*len(vehicles)/count].VIN
+	for _, v := range vehicles {
+		b.vins = append(b.vins, v.VIN)
 	}
 	b.probe = newProbe(b.server, opts, strings.ToUpper(b.Prefix))
 	return b.register(ctx, vehicles)

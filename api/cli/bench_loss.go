@@ -37,9 +37,17 @@ func (b *bench) awaitHistory(ctx context.Context) error {
 }
 
 func (b *bench) checkLoss(ctx context.Context) error {
+	var heard []int // a short or overloaded run does not get round to every vehicle
+	for place := range b.vins {
+		if b.load.Acked(place) > 0 {
+			heard = append(heard, place)
+		}
+	}
 	var acked, lost, doubled int
-	for place, vin := range b.checked {
-		copies, err := b.storedCopies(ctx, vin)
+	count := min(b.Check, len(heard))
+	for i := range count {
+		place := heard[i*len(heard)/count]
+		copies, err := b.storedCopies(ctx, b.vins[place])
 		if err != nil {
 			return err
 		}
@@ -51,7 +59,7 @@ func (b *bench) checkLoss(ctx context.Context) error {
 			}
 		}
 	}
-	b.line("loss", "%d lost and %d stored twice, of the %d reports of %d vehicles", lost, doubled, acked, len(b.checked))
+	b.line("loss", "%d lost and %d stored twice, of the %d reports of %d vehicles", lost, doubled, acked, count)
 	if lost+doubled > 0 {
 		return errors.New("history differs from what was acknowledged")
 	}

@@ -72,7 +72,7 @@ func (b *bench) report(ctx context.Context) error {
 	if len(b.PID) > 0 {
 		b.line("measured CPU", "%s a report, with %d MB resident", b.measured.cpuEach(ctx, acked), b.measured.megabytes(ctx))
 	}
-	if len(b.checked) == 0 {
+	if b.server == nil || b.Check == 0 {
 		return nil
 	}
 	return b.checkLoss(ctx)

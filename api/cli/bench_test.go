@@ -27,13 +27,13 @@ func TestBenchMeasuresWithinTheDefaultRateLimit(t *testing.T) {
 	assert.Regexp(t, `rate +\d+ reports a second \(200 asked for\)`, output)
 	assert.Regexp(t, `ack delay +p50 [1-9]`, output)
 	assert.Regexp(t, `readable +(p50 [1-9]|no probe could be read within [1-9])`, output)
-	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d?\d? reports of 20 vehicles`, output)
+	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d?\d? reports of \d+ vehicles`, output)
 
 	output = beginClient(t, s, token, "bench", "-n", "1500", "--gateways", "3", "--duration", "1s", "--pid", strconv.Itoa(os.Getpid())).ends(t, 0)
 	assert.Contains(t, output, "1500 vehicles, of which 1480 are new")
 	assert.Regexp(t, `connects +\d+ a second \(3 in`, output)
 	assert.Regexp(t, `measured CPU +[1-9]`, output)
-	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d* reports of 50 vehicles`, output)
+	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d* reports of \d+ vehicles`, output)
 
 	output = beginClient(t, s, "", "bench", "--broker-only", "--username", "gateway", "--password", token,
 		"-n", "5", "--every", "0", "--duration", "300ms").ends(t, 0)
