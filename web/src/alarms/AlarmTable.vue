@@ -27,7 +27,7 @@ const dialog = useTemplateRef<{ add: () => void }>('dialog')
 const vehicle: Column<Alarm> = {
   key: 'vin',
   label: common('vehicle'),
-  width: 170,
+  width: 150,
   text: (alarm) => alarm.plate || alarm.vin,
   link: (alarm) => (can('vehicle:list') ? `/fleet/vehicles/${alarm.vin}` : undefined),
 }
@@ -35,17 +35,18 @@ const lasted = ({ raisedAt, clearedAt }: Alarm) => clearedAt && formatDuration(D
 const columns: Column<Alarm>[] = [
   { key: 'raisedAt', label: t('raisedAt'), kind: 'time', sortable: true },
   ...(vin ? [] : [vehicle]),
-  { key: 'ruleName', label: t('rule'), width: 140 },
-  { key: 'what', label: t('what'), text: describe, width: 220 },
+  { key: 'ruleName', label: t('rule'), width: 130 },
+  { key: 'what', label: t('what'), text: describe, width: 180 },
   { key: 'severity', label: t('severity'), tag: severityTag, width: 100 },
-  { key: 'state', label: common('status'), tag: stateTag, width: 130 },
-  { key: 'lasted', label: t('lasted'), text: lasted, width: 90 },
+  { key: 'state', label: common('status'), tag: stateTag, width: 140 },
+  { key: 'lasted', label: t('lasted'), text: lasted, hidden: !vin, width: 90 },
   { key: 'clearedAt', label: t('clearedAt'), kind: 'time', hidden: true },
   { key: 'clearedBy', label: t('clearedBy'), text: (alarm) => t.of(alarm.clearedBy ?? '', 'by.'), hidden: true },
   {
     key: 'acknowledgedBy',
     label: t('acknowledgedBy'),
     text: (alarm) => [alarm.acknowledgedBy, alarm.note].filter(Boolean).join(': '),
+    hidden: !vin,
     width: 150,
   },
 ]

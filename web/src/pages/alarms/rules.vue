@@ -29,17 +29,17 @@ const channels = (rule: Rule) =>
   ].filter(Boolean)
 
 const columns: Column<Rule>[] = [
-  { key: 'name', label: common('name'), sortable: true, width: 160 },
-  { key: 'condition', label: t('condition'), text: condition, sortable: 'kind', width: 280 },
+  { key: 'name', label: common('name'), sortable: true, width: 140 },
+  { key: 'condition', label: t('condition'), text: condition, sortable: 'kind', width: 230 },
   { key: 'severity', label: words('severity'), tag: severityTag, width: 100 },
   {
     key: 'covers',
     label: t('covers'),
     text: ({ fleetIds }) => (fleetIds.length ? t('someFleets', { n: fleetIds.length }) : t('allVehicles')),
-    width: 130,
+    width: 120,
   },
-  { key: 'notifies', label: t('notifies'), text: (rule) => [t('channel.console'), ...channels(rule)].join(' · '), width: 170 },
-  { key: 'enabled', label: common('status'), kind: 'enabled', sortable: true },
+  { key: 'notifies', label: t('notifies'), text: (rule) => [t('channel.console'), ...channels(rule)].join(' · '), width: 130 },
+  { key: 'enabled', label: common('status'), kind: 'enabled', sortable: true, width: 100 },
   { key: 'updatedAt', label: common('updatedAt'), kind: 'time', sortable: true, hidden: true },
 ]
 const filters: Filter[] = [{ key: 'kind', label: words('kind'), options: choices('kind.', kinds) }]
