@@ -2,7 +2,7 @@
 import { computed } from 'vue'
 import { formatTime } from '@/kit'
 import t from './commands.messages'
-import { outcomeOf, statusTag, type Command } from './commands'
+import { outcomeOf, paramsOf, statusTag, type Command } from './commands'
 
 /** A command's way, with the time of each step. Steps that it never took stay hollow. */
 const { command } = defineProps<{ command: Command }>()
@@ -33,6 +33,7 @@ const steps = computed(() => {
         <small v-if="step.at" class="muted">{{ formatTime(step.at) }}</small>
       </li>
     </ol>
+    <p v-if="paramsOf(command)" class="command-outcome code muted">{{ paramsOf(command) }}</p>
     <p v-if="outcomeOf(command)" class="command-outcome">{{ outcomeOf(command) }}</p>
   </div>
 </template>

@@ -28,7 +28,7 @@ export function outcomeOf(command: Command): string {
   return command.reason ? t.of(command.reason, 'why.') : (command.message ?? '')
 }
 
-const paramsOf = (command: Command) =>
+export const paramsOf = (command: Command) =>
   Object.entries(command.params)
     .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
     .join(', ')
@@ -66,11 +66,11 @@ export function useCommandTypes() {
   const columns: Column<Command>[] = [
     { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
     { key: 'vin', label: common('vin'), kind: 'code', width: 180, sortable: true, link: ({ vin }) => `/fleet/vehicles/${vin}` },
-    { key: 'type', label: t('type'), text: nameOf, width: 150, sortable: true },
+    { key: 'type', label: t('type'), text: nameOf, width: 130, sortable: true },
     { key: 'status', label: common('status'), tag: statusTag, width: 120, sortable: true },
-    { key: 'outcome', label: t('outcome'), text: outcomeOf, width: 220 },
-    { key: 'params', label: t('params'), text: paramsOf, width: 160 },
-    { key: 'sender', label: t('sender') },
+    { key: 'outcome', label: t('outcome'), text: outcomeOf, width: 200 },
+    { key: 'params', label: t('params'), text: paramsOf, width: 160, hidden: true },
+    { key: 'sender', label: t('sender'), width: 100 },
     { key: 'expiresAt', label: t('deadline'), kind: 'time', hidden: true },
     { key: 'batch', label: t('batch'), kind: 'code', hidden: true },
     { key: 'id', label: 'ID', kind: 'code', hidden: true },
