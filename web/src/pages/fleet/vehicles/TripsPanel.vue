@@ -32,7 +32,7 @@ function stopText({ stop }: Trip) {
 
 const columns: Column<Trip>[] = [
   { key: 'startedAt', label: t('started'), kind: 'time' },
-  { key: 'endedAt', label: t('ended'), kind: 'time' },
+  { key: 'endedAt', label: t('ended'), kind: 'time', width: 176 },
   { key: 'duration', label: t('duration'), text: (trip) => formatDuration(length(trip)), width: 100 },
   { key: 'distanceKm', label: t('distance'), kind: 'number', digits: 1, unit: 'km' },
   {
@@ -45,7 +45,7 @@ const columns: Column<Trip>[] = [
   },
   { key: 'maxSpeed', label: t('fastest'), kind: 'number', unit: 'km/h' },
   { key: 'socUsed', label: t('socUsed'), kind: 'number', digits: 1, unit: '%' },
-  { key: 'stop', label: t('stop'), text: stopText, width: 180 },
+  { key: 'stop', label: t('stop'), text: stopText, width: 160 },
 ]
 const actions: Action<Trip>[] = [
   { label: t('replay'), run: (trip) => void router.push({ query: { tab: 'track', from: trip.startedAt, to: trip.endedAt } }) },
