@@ -134,21 +134,21 @@ defineExpose({ reload, add, edit, query })
         <el-button v-if="mayAdd" type="primary" :icon="icons.Plus" @click="add()">{{ addText }}</el-button>
         <TableTools v-model:shown="shownKeys" :columns :export-path="noExport ? undefined : path" :query @refresh="reload" />
       </div>
-    <div v-if="selected.length" class="table-bar table-batch">
-      <strong>{{ t('selected', { n: selected.length }) }}</strong>
-      <el-button
-        v-for="action in batchActions"
-        :key="action.label"
-        size="small"
-        :type="action.confirm ? 'danger' : undefined"
-        :disabled="action.show?.(selected) === false"
-        plain
-        @click="run(action, selected)"
-      >
-        {{ action.label }}
-      </el-button>
-      <el-button link @click="grid?.clearSelection()">{{ t('clearSelection') }}</el-button>
-    </div>
+      <div v-if="selected.length" class="table-bar table-batch">
+        <strong>{{ t('selected', { n: selected.length }) }}</strong>
+        <el-button
+          v-for="action in batchActions"
+          :key="action.label"
+          size="small"
+          :type="action.confirm ? 'danger' : undefined"
+          :disabled="action.show?.(selected) === false"
+          plain
+          @click="run(action, selected)"
+        >
+          {{ action.label }}
+        </el-button>
+        <el-button link @click="grid?.clearSelection()">{{ t('clearSelection') }}</el-button>
+      </div>
     </div>
     <TableGrid
       ref="grid"

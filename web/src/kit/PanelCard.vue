@@ -39,6 +39,7 @@ defineProps<{ title?: string; flush?: boolean }>()
   font-size: 14px;
   font-weight: 600;
 }
+.panel > .el-skeleton,
 .panel-body {
   flex: 1;
   min-height: 0;

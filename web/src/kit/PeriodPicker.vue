@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { dayjs } from 'element-plus'
+import { narrowScreen } from './display'
 import t from './kit.messages'
 
 /** From and to, in RFC 3339. */
@@ -33,6 +34,7 @@ function pick(dates: [Date, Date] | null) {
       :start-placeholder="t('from')"
       :end-placeholder="t('to')"
       :default-time="wholeDays"
+      :single-panel="narrowScreen"
       :shortcuts
       @update:model-value="pick"
     />

@@ -22,11 +22,11 @@ const emit = defineEmits<{ sort: [sort: string | undefined]; select: [rows: Row[
 const slots = defineSlots<{ [name: string]: (props: { row: Row }) => unknown }>()
 const table = useTemplateRef<TableInstance>('table')
 
-const usualWidth: Record<string, number | undefined> = { time: 164, date: 110, code: 172, number: 90, boolean: 80, enabled: 104 }
+const usualWidth: Record<string, number | undefined> = { time: 166, date: 110, code: 156, number: 90, boolean: 80, enabled: 104 }
 /** A guess at how wide a text is drawn; Chinese characters take twice the room. */
 const textWidth = (text: string) => [...text].reduce((width, letter) => width + (letter > '\u2e80' ? 14 : 7.4), 0)
 const widthOf = (column: Column<Row>) =>
-  Math.ceil(Math.max(column.width ?? usualWidth[column.kind ?? ''] ?? 120, textWidth(column.label) + (column.sortable ? 48 : 24)))
+  Math.ceil(Math.max(column.width ?? usualWidth[column.kind ?? ''] ?? 120, textWidth(column.label) + (column.sortable ? 44 : 20)))
 const numeric = (column: Column<Row>) => column.kind === 'number' || column.kind === 'bytes' || column.kind === 'duration'
 const sortField = (column: Column<Row>) => (typeof column.sortable === 'string' ? column.sortable : column.key)
 

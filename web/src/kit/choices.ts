@@ -40,14 +40,9 @@ export interface TreeNode {
   children?: TreeNode[]
 }
 
-export async function getTree<Node>(path: string): Promise<Node[]> {
-  const body = await sharedGet<Node[] | { items: Node[] }>(path)
-  return Array.isArray(body) ? body : body.items
-}
-
 /** The departments in the user's scope. */
 export function useDeptTree() {
-  return useLoad(() => getTree<TreeNode>('/depts/tree'))
+  return useLoad(async () => (await sharedGet<{ items: TreeNode[] }>('/depts/tree')).items)
 }
 
 /** Every node of a tree, parents first. */

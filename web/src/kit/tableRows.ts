@@ -41,8 +41,8 @@ export function useTableRows<Row>(source: RowSource<Row>, nameOf: (row: Row) => 
   const query = computed<Query>(() => JSON.parse(queryText.value))
 
   async function loadTree(q = ''): Promise<ListPage<Row>> {
-    const body = await request<Row[] | { items: Row[] }>('get', `${source.path}/tree`)
-    const items = pruneTree(Array.isArray(body) ? body : body.items, (row) => nameOf(row).toLowerCase().includes(q.toLowerCase()))
+    const body = await request<{ items: Row[] }>('get', `${source.path}/tree`)
+    const items = pruneTree(body.items, (row) => nameOf(row).toLowerCase().includes(q.toLowerCase()))
     return { items, total: items.length }
   }
 

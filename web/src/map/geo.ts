@@ -38,7 +38,7 @@ export function pathToMap(points: readonly Point[], near = points[0]?.lon): L.La
 
 /** Shows all of some drawn points. */
 export function fit(map: L.Map, points: L.LatLng[], maxZoom = 15): void {
-  if (points.length) map.fitBounds(L.latLngBounds(points), { padding: [40, 40], maxZoom, animate: false })
+  if (points.length) map.fitBounds(L.latLngBounds(points), { padding: [56, 44], maxZoom, animate: false })
 }
 
 /** What the map shows and a margin, as "west,south,east,north". Across the 180° meridian west is greater than east. */

@@ -179,7 +179,7 @@ header > .row {
 }
 ol {
   display: grid;
-  grid-template-columns: minmax(0, 1.3fr) minmax(0, 1fr) auto;
+  grid-template-columns: fit-content(55%) minmax(0, 1fr) auto;
   gap: 4px 12px;
   margin: 0;
   padding: 0;
@@ -208,9 +208,9 @@ li > :last-child {
 }
 @container (width <= 860px) {
   .board {
-    grid-template: 'tiles' auto 'map' 360px 'rate' 220px 'alarms' fit-content(
-        260px
-      ) 'fleets' auto 'charge' 200px 'aside' auto / minmax(0, 1fr);
+    grid-template:
+      'tiles' auto 'map' 360px 'rate' 220px 'alarms' fit-content(260px)
+      'fleets' auto 'charge' 200px 'aside' auto / minmax(0, 1fr);
     height: max-content;
   }
 }
