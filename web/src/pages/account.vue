@@ -29,7 +29,7 @@ const operations: Column<Schema<'OperationLog'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
   { key: 'status', label: t('result'), tag: (row) => outcome(!row.code) },
   { key: 'operation', label: t('operation'), kind: 'code', width: 150 },
-  { key: 'object', label: t('object'), width: 180 },
+  { key: 'object', label: t('object'), width: 130 },
   { key: 'address', label: t('address'), kind: 'code' },
 ]
 </script>
@@ -50,7 +50,7 @@ const operations: Column<Schema<'OperationLog'>>[] = [
 
 <style scoped>
 .account {
-  --side: 330px;
+  --side: 300px;
 }
 .el-tabs {
   margin: 4px 16px -15px;

@@ -5,7 +5,7 @@ import { sessionColumns, type Session } from './sessionColumns'
 
 const columns: Column<Session>[] = [
   { key: 'username', label: t('username'), sortable: true },
-  { key: 'nickname', label: t('nickname') },
+  { key: 'nickname', label: t('nickname'), hidden: true },
   { key: 'deptName', label: common('dept') },
   ...sessionColumns(),
 ]

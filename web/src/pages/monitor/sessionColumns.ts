@@ -5,13 +5,13 @@ export type Session = Schema<'AuthSession'>
 
 /** What the online list and the personal page both show of a login. */
 export const sessionColumns = (): Column<Session>[] => [
-  { key: 'address', label: t('address'), kind: 'code', width: 130 },
+  { key: 'address', label: t('address'), kind: 'code', width: 120 },
   {
     key: 'browser',
     label: t('browser'),
-    width: 220,
+    width: 190,
     text: ({ browser, current }) => (current ? t('current', { browser }) : browser),
   },
-  { key: 'createdAt', label: t('signedInAt'), kind: 'time', sortable: true },
+  { key: 'createdAt', label: t('signedInAt'), kind: 'ago', sortable: true },
   { key: 'lastSeenAt', label: t('lastSeenAt'), kind: 'ago', sortable: true },
 ]

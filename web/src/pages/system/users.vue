@@ -23,15 +23,15 @@ const offered = (all: Schema<'OrgChoice'>[] = []) => all.map(({ id, name }) => (
 const asFilter = (all?: Schema<'OrgChoice'>[]) => offered(all).map((choice) => ({ ...choice, value: String(choice.value) }))
 
 const columns: Column<User>[] = [
-  { key: 'username', label: t('username'), sortable: true, width: 130 },
+  { key: 'username', label: t('username'), sortable: true, width: 115 },
   { key: 'nickname', label: t('nickname'), sortable: true, text: (user) => user.nickname || (user.service ? t('service') : '') },
   { key: 'dept', label: common('dept') },
-  { key: 'roles', label: t('roles'), width: 140 },
+  { key: 'roles', label: t('roles'), width: 120 },
   { key: 'posts', label: t('posts'), hidden: true },
-  { key: 'phone', label: t('phone'), kind: 'code', width: 135 },
+  { key: 'phone', label: t('phone'), kind: 'code', width: 135, hidden: true },
   { key: 'email', label: t('email'), hidden: true },
   { key: 'service', label: t('service'), kind: 'boolean', hidden: true },
-  { key: 'enabled', label: common('status'), kind: 'enabled', sortable: true },
+  { key: 'enabled', label: common('status'), kind: 'enabled', sortable: true, width: 100 },
   { key: 'createdAt', label: common('createdAt'), kind: 'time', sortable: true, hidden: true },
 ]
 const filters = computed<Filter[]>(() => [
