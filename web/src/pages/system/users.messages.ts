@@ -10,7 +10,7 @@ export default messages({
   email: ['Mail', '邮箱'],
   enable: ['Enable', '启用'],
   findDept: ['Find a department', '查找部门'],
-  kick: ['Sign out everywhere', '全部下线'],
+  kick: ['Kick', '强制下线'],
   newPassword: ['New password', '新密码'],
   nickname: ['Full name', '姓名'],
   password: ['Password', '密码'],
@@ -25,7 +25,7 @@ export default messages({
   roles: ['Roles', '角色'],
   service: ['Service user', '服务用户'],
   serviceHelp: ['Owns API tokens for scripts, and cannot sign in.', '用于持有脚本的 API 令牌，不能登录。'],
-  unlock: ['Lift sign-in lock', '解除登录锁定'],
+  unlock: ['Unlock', '解锁'],
   user: ['user', '用户'],
   username: ['User name', '用户名'],
 
