@@ -52,13 +52,17 @@ func (b *breaker) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 
 func (b *breaker) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
-		if b.refuses(ctx) {
-			for _, cmd := range cmds {
-				cmd.SetErr(ErrDown)
-			}
-			return ErrDown
+		var err error = ErrDown
+		if !b.refuses(ctx) {
+			err = b.count(ctx, next(ctx, cmds))
 		}
-		return b.count(ctx, next(ctx, cmds))
+		// After a failed dial, go-redis leaves the commands looking as if they had succeeded.
+		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
+			for _, cmd := range cmds {
+				cmd.SetErr(err)
+			}
+		}
+		return err
 	}
 }
 
