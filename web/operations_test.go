@@ -18,11 +18,10 @@ func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
 	b.Choose("Task", "cache.inspect")
 	b.Fill("Schedule", "0 7 * * MON")
 	b.WaitText("07:00:00")
-	b.Shots("job-form")
 	b.Click("Save")
-	b.ClickInRow("Morning check", "Run now")
+	b.ClickInRow("Morning check", "More")
+	b.Click("Run now")
 	b.WaitText("findings")
-	b.Shots("job-runs")
 
 	b.Go("/system/settings")
 	b.Fill("Title", "Depot")
@@ -41,7 +40,6 @@ func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
 	b.Go("/monitor/operations?q=settings")
 	b.ClickOn(".el-table__expand-icon")
 	b.WaitText("Before")
-	b.Shots("operations")
 }
 
 func TestFileIsUploadedInChunksAndDownloaded(t *testing.T) {
@@ -63,7 +61,7 @@ func TestMonitorPagesAndTheReferenceNeedNoOtherHost(t *testing.T) {
 	b.Fill("Bytes a vehicle", "2000")
 	b.WaitText("1.7 GiB")
 	b.Go("/api-reference?resource=dicts")
-	b.ClickOn("summary")
+	b.ClickOn(".operation summary")
 	b.WaitText("Authorization: Bearer $TOKEN")
 	b.WaitText("dict:list")
 }

@@ -85,6 +85,7 @@ func (h *heat) hottest(withVINs bool) []HotKey {
 		counts[key] += count
 	}
 	h.mu.Unlock()
+	maps.DeleteFunc(counts, func(_ string, count int) bool { return count < 3 }) // fewer samples are chance
 	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	hot := []HotKey{}
 	for _, key := range keys[:min(len(keys), keysShown)] {

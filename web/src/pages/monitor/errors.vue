@@ -4,13 +4,13 @@ import { logFilters } from './logs'
 import t from './logs.messages'
 
 const columns: Column<Schema<'ErrorLog'>>[] = [
-  { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
+  { key: 'createdAt', label: common('time'), kind: 'time', sortable: true, width: 170 },
   { key: 'requestId', label: t('requestId'), kind: 'code', width: 130 },
   { key: 'path', label: t('request'), kind: 'code', text: (row) => `${row.method} ${row.path}`, width: 200 },
   // Every message starts with what the caller was told; the cause follows it.
-  { key: 'message', label: t('message'), text: (row) => row.message.slice(row.message.indexOf(':') + 1, 300), width: 300 },
+  { key: 'message', label: t('message'), text: (row) => row.message.slice(row.message.indexOf(':') + 1, 300), width: 260 },
   { key: 'username', label: t('user') },
-  { key: 'node', label: t('node'), kind: 'code' },
+  { key: 'node', label: t('node'), kind: 'code', width: 110 },
   { key: 'address', label: t('address'), kind: 'code', hidden: true },
 ]
 const filters = logFilters()

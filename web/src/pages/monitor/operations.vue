@@ -5,13 +5,13 @@ import t from './logs.messages'
 
 type Row = Schema<'OperationLog'>
 const columns: Column<Row>[] = [
-  { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
+  { key: 'createdAt', label: common('time'), kind: 'time', sortable: true, width: 170 },
   { key: 'username', label: t('user') },
   { key: 'operation', label: t('operation'), kind: 'code', width: 170 },
-  { key: 'object', label: t('object'), text: (row) => row.object || row.path, width: 240 },
+  { key: 'object', label: t('object'), text: (row) => row.object || row.path, width: 200 },
   { key: 'status', label: t('outcome'), tag: (row) => outcome(row.status < 400) },
   { key: 'address', label: t('address'), kind: 'code' },
-  { key: 'durationMs', label: t('duration'), kind: 'duration' },
+  { key: 'durationMs', label: t('duration'), kind: 'duration', hidden: true },
 ]
 const filters = [outcomeFilter(), { key: 'requestId', label: t('requestId') }, ...logFilters()]
 

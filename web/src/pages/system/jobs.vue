@@ -31,7 +31,7 @@ function describe(name?: string) {
 const columns: Column<Job>[] = [
   { key: 'name', label: common('name'), sortable: true, width: 150 },
   { key: 'task', label: t('task'), text: (job) => describe(job.task) ?? job.task, sortable: true, width: 220 },
-  { key: 'cron', label: t('cron'), kind: 'code', width: 120 },
+  { key: 'cron', label: t('cron'), kind: 'code', width: 140 },
   { key: 'timeZone', label: t('timeZone'), hidden: true },
   {
     key: 'nextRunAt',
