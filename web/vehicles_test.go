@@ -74,3 +74,24 @@ func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
 	b.WaitText("-P SECRET")
 	b.Shots("device")
 }
+
+func TestEditingAndBatchActionsInTheVehicleList(t *testing.T) {
+	s := apitest.Start(t)
+	s.Admin.Post("/fleets", apitest.Object{"name": "North"})
+	s.NewVehicle("VAN-1", apitest.Object{"planExpiresAt": "2030-01-02T00:00:00Z", "labels": apitest.Object{"a": "1"}})
+	b := webtest.SignedIn(t, s)
+	b.Go("/fleet/vehicles")
+	b.ClickInRow("VAN-1", "Edit")
+	b.Fill("Plate", "B 777")
+	b.Shot("vehicle-form")
+	b.Click("Save")
+	b.WaitText("B 777")
+	b.ClickOn("tbody .el-checkbox")
+	b.Click("Move to a fleet")
+	b.ClickOn(".el-dialog .el-select")
+	b.Click("North")
+	b.Click("Save")
+	apitest.Eventually(t, "the vehicle is moved", func() bool { return s.Admin.Get("/vehicles/VAN-1").At("fleetName") == "North" })
+	read := s.Admin.Get("/vehicles/VAN-1")
+	require.Equal(t, []any{"2030-01-02T00:00:00Z", "1"}, []any{read.At("planExpiresAt"), read.At("labels.a")})
+}

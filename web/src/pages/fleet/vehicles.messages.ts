@@ -48,7 +48,7 @@ export default messages({
   editVehicle: ['Edit {vin}', '编辑 {vin}'],
   ended: ['{date} (ended)', '{date}（已到期）'],
 
-  connect: ['Connect a device', '连接设备'],
+  connect: ['Connect a device', '接入设备'],
   server: ['MQTT server', 'MQTT 服务器'],
   username: ['User name', '用户名'],
   reportTopic: ['Topic for reports', '上报主题'],

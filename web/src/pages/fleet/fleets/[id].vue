@@ -1,5 +1,4 @@
 <script setup lang="ts">
-import { computed } from 'vue'
 import { api, can, common, DataTable, EmptyState, formatNumber, useLoad, useTabTitle, type Column } from '@/kit'
 import ActivityTag from '@/live/ActivityTag.vue'
 import words from '@/live/live.messages'
@@ -11,8 +10,7 @@ const { id } = defineProps<{ id: string }>()
 const { data: fleet } = useLoad(async () =>
   can('fleet:list') ? api.get('/fleets/{id}', { params: { path: { id: Number(id) } } }) : undefined,
 )
-const name = computed(() => fleet.value?.name ?? common('fleet'))
-useTabTitle(() => name.value)
+useTabTitle(() => fleet.value?.name ?? common('fleet'))
 
 function positionText(row: VehicleState) {
   const at = positionOf(row)
@@ -42,7 +40,6 @@ const columns: Column<VehicleState>[] = [
     no-export
   >
     <template #toolbar>
-      <strong>{{ name }}</strong>
       <el-button @click="$router.push({ path: '/fleet/vehicles', query: { fleetId: id } })">{{ t('manage') }}</el-button>
     </template>
     <template #cell-status="{ row }"><ActivityTag :activity="activityOf(row)" /></template>
