@@ -39,6 +39,12 @@ func FleetMembersKey(id int64, shard int) string {
 // BloomKey holds one shard of the Bloom filter of VINs. It never expires.
 func BloomKey(shard int) string { return "vin:bloom:{" + strconv.Itoa(shard) + "}" }
 
+// RegistryVersionKey holds the version of all vehicles and fleets. It never expires.
+const RegistryVersionKey = "vin:version"
+
+// ImportKey holds how far an import has come, for as long as its node keeps saying so.
+func ImportKey(id int64) string { return "import:progress:" + number(id) }
+
 // CommandKey holds a command's status.
 func CommandKey(id int64) string { return "cmd:seq:{" + number(id) + "}:status" }
 
