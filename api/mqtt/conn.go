@@ -119,7 +119,11 @@ func (c *conn) serve() {
 
 // readStream reads through TLS, which holds its own buffer for each record.
 func (c *conn) readStream() {
-	buffer := make([]byte, smallBuffer)
+	size := smallBuffer
+	if c.gateway != nil {
+		size = largeBuffer
+	}
+	buffer := make([]byte, size)
 	for c.awaitRoom() {
 		n, err := c.stream.Read(buffer)
 		if c.feed(buffer[:n]); err != nil {
@@ -143,6 +147,10 @@ func (c *conn) feed(data []byte) (acking bool) {
 	if len(c.partial) > 0 {
 		c.partial = append(c.partial, data...)
 		data = c.partial
+	}
+	if c.gateway != nil {
+		c.gateway.unread = data
+		defer func() { c.gateway.unread = nil }()
 	}
 	whole, replied := len(data), false
 	for !c.stopped() {

@@ -29,6 +29,11 @@ func (s *Service) Admit(ctx context.Context, name string, scope model.Scope) (Se
 	return s.check(ctx, name, OutOfScope, func(p model.Profile) bool { return scope.Has(p.DeptID) })
 }
 
+// Expect looks up many vehicles together, so that the checks that follow find them in memory.
+func (s *Service) Expect(ctx context.Context, names []string) {
+	_, _ = s.vehicles.Profiles(ctx, names) // each check meets a failure for itself
+}
+
 func (s *Service) check(ctx context.Context, name string, otherwise Refusal, entitled func(model.Profile) bool) (Sender, Refusal) {
 	vin, wellFormed := model.NormalizeVIN(name)
 	if !wellFormed {
