@@ -62,16 +62,23 @@ func BenchmarkLive(b *testing.B) {
 }
 
 func reportWholeFile(s *apitest.Server, file string) {
-	gateway := s.ConnectAs("gateway", s.Admin.NewToken("telemetry:publish"))
+	// A connection looks up one new vehicle at a time, and the look-ups of many share a query.
+	token, gateways := s.Admin.NewToken("telemetry:publish"), make([]*apitest.Device, 200)
+	for i := range gateways {
+		gateways[i] = s.ConnectAs("gateway", token)
+	}
 	rows := strings.Split(strings.TrimSpace(file), "\n")[1:]
 	for i, row := range rows {
+		gateway := gateways[i%len(gateways)]
 		gateway.VIN, _, _ = strings.Cut(row, ",")
 		report := fmt.Sprintf(`{"lat":%.6f,"lon":%.6f,"speed":54.2,"heading":270,"odometer":48211.3,"soc":71,"voltage":371.2,"current":-54.1,"motorRpm":4100,`+
 			`"motorTorque":88.4,"altitude":12,"range":312,"motorTemp":61,"batteryTemp":29,"gear":"D","ignition":true,"charging":false,"locked":true,"doors":0}`,
 			22+float64(i%40)*0.45+float64(i%997)*3e-4, 104+float64(i*7%40)*0.42+float64(i%991)*3e-4)
 		publication := gateway.Publication("telemetry", report)
 		publication.Qos = 0
-		gateway.Send(publication)
+		if gateway.Send(publication); i/len(gateways)%100 == 99 {
+			gateway.Report(report) // its ack follows all that went before, which paces the sending
+		}
 	}
 }
 
