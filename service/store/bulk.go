@@ -25,7 +25,7 @@ type Bulk struct {
 func (db *DB) InsertBulk(ctx context.Context, bulks ...Bulk) error {
 	return db.Tx(ctx, func(tx *Tx) error {
 		for _, bulk := range bulks {
-			if err := db.insertBulk(ctx, tx, bulk); err != nil {
+			if err := db.InsertBulkIn(ctx, tx, bulk); err != nil {
 				return fmt.Errorf("writing %s: %w", bulk.Table, err)
 			}
 		}
@@ -33,8 +33,9 @@ func (db *DB) InsertBulk(ctx context.Context, bulks ...Bulk) error {
 	})
 }
 
-// insertBulk prepares the full-size statement, which saves MySQL a quarter of its work for each row.
-func (db *DB) insertBulk(ctx context.Context, tx *Tx, b Bulk) (err error) {
+// InsertBulkIn is InsertBulk within a transaction.
+// It prepares the full-size statement, which saves MySQL a quarter of its work for each row.
+func (db *DB) InsertBulkIn(ctx context.Context, tx *Tx, b Bulk) (err error) {
 	conn, full := tx.Statement.ConnPool, bulkRows*len(b.Columns)
 	var prepared *sql.Stmt
 	if len(b.Values) >= full {

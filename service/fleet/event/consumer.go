@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"odograph/model"
 	"odograph/service/fleet/journal"
 	"odograph/service/fleet/lastknown"
@@ -19,7 +17,8 @@ const (
 	connectionsTable = "connection_events"
 	setAsideTable    = "set_aside_reports"
 
-	gather = 100 * time.Millisecond // between two writes, so that events share a transaction
+	gather    = 100 * time.Millisecond // between two writes, so that events share a transaction
+	writeRows = 2000
 
 	// With more set-aside reports than flood in one run, as from a faulty firmware on a whole fleet,
 	// each vehicle stores one an hour. The live view still counts them all.
@@ -52,7 +51,8 @@ type recorder struct {
 
 type placed struct {
 	*journal.Entry
-	place Place
+	seq   int64
+	index int
 }
 
 func (r *recorder) record(ctx context.Context, batches []*journal.Batch) error {
@@ -61,18 +61,18 @@ func (r *recorder) record(ctx context.Context, batches []*journal.Batch) error {
 		for i := range batch.Entries {
 			switch e := &batch.Entries[i]; e.Kind {
 			case journal.KindConnected, journal.KindDisconnected, journal.KindRefused, journal.KindNodeGone:
-				connections = append(connections, placed{e, Place{Seq: int64(batch.Seq), Entry: i, VehicleID: e.Vehicle}})
+				connections = append(connections, placed{e, int64(batch.Seq), i})
 			case journal.KindSetAside:
-				setAside = append(setAside, placed{e, Place{Seq: int64(batch.Seq), Entry: i, VehicleID: e.Vehicle}})
+				setAside = append(setAside, placed{e, int64(batch.Seq), i})
 			default:
 			}
 		}
 	}
-	if err := write(ctx, r.db, &r.connections, r.connections.newest(connections), connectionEvent); err != nil {
+	if err := r.write(ctx, &r.connections, r.connections.newest(connections), connectionColumns, connectionValues); err != nil {
 		return err
 	}
 	setAside = r.sample(r.setAside.newest(setAside))
-	if err := write(ctx, r.db, &r.setAside, setAside, setAsideReport); err != nil {
+	if err := r.write(ctx, &r.setAside, setAside, setAsideColumns, setAsideValues); err != nil {
 		return err
 	}
 	for _, e := range setAside {
@@ -97,40 +97,50 @@ var kindNames = map[journal.Kind]string{
 	journal.KindConnected: "connected", journal.KindDisconnected: "disconnected", journal.KindRefused: "refused", journal.KindNodeGone: "disconnected",
 }
 
-func connectionEvent(e placed) (ConnectionEvent, error) {
+var (
+	connectionColumns = []string{"vin", "kind", "reason", "node", "address", "client_id", "gateway"}
+	setAsideColumns   = []string{"reason", "fields", "payload"}
+)
+
+func connectionValues(e placed) ([]any, error) {
 	var c journal.Connection
 	err := e.Decode(&c)
 	if e.Kind == journal.KindNodeGone {
 		c.Reason = lastknown.ReasonNodeLost
 	}
-	return ConnectionEvent{
-		Place: e.place, VIN: model.Clip(string(e.VIN), 64), At: time.UnixMilli(e.At).UTC(), Kind: kindNames[e.Kind], Reason: model.Clip(c.Reason, 64),
-		Node: model.Clip(c.Node, 255), Address: model.Clip(c.Address, 64), ClientID: model.Clip(c.ClientID, 255), Gateway: c.Gateway,
+	return []any{
+		model.Clip(string(e.VIN), 64), kindNames[e.Kind], model.Clip(c.Reason, 64),
+		model.Clip(c.Node, 255), model.Clip(c.Address, 64), model.Clip(c.ClientID, 255), c.Gateway,
 	}, err
 }
 
-func setAsideReport(e placed) (SetAsideReport, error) {
+func setAsideValues(e placed) ([]any, error) {
 	var s journal.SetAside
 	err := e.Decode(&s)
-	return SetAsideReport{Place: e.place, At: time.UnixMilli(e.At).UTC(), Reason: s.Reason, Fields: model.Clip(s.Fields, 1024), Payload: s.Payload}, err
+	return []any{s.Reason, model.Clip(s.Fields, 1024), s.Payload}, err
 }
 
-func write[T any](ctx context.Context, db *store.DB, b *bound, entries []placed, decode func(placed) (T, error)) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	rows := make([]T, 0, len(entries))
-	for _, e := range entries {
-		if row, err := decode(e); err == nil { // no later try could read it
-			rows = append(rows, row)
+// write stores the entries, with the columns that both tables have and those that decode gives.
+func (r *recorder) write(ctx context.Context, b *bound, entries []placed, columns []string, decode func(placed) ([]any, error)) error {
+	rows := store.Bulk{Table: b.table, Columns: append([]string{"seq", "entry", "vehicle_id", "at"}, columns...)}
+	for some := range slices.Chunk(entries, writeRows) {
+		rows.Values = rows.Values[:0]
+		for _, e := range some {
+			if values, err := decode(e); err == nil { // no later try could read it
+				rows.Values = append(append(rows.Values, e.seq, e.index, e.Vehicle, time.UnixMilli(e.At).UTC()), values...)
+			}
 		}
-	}
-	return db.Tx(ctx, func(tx *store.Tx) error {
-		if err := tx.Clauses(clause.OnConflict{DoNothing: true}).CreateInBatches(rows, 500).Error; err != nil {
+		err := r.db.Tx(ctx, func(tx *store.Tx) error {
+			if err := r.db.InsertBulkIn(ctx, tx, rows); err != nil {
+				return err
+			}
+			return b.trim(tx, some)
+		})
+		if err != nil {
 			return err
 		}
-		return b.trim(tx, entries)
-	})
+	}
+	return nil
 }
 
 // bound holds a table to the newest rows of each vehicle. It trims a vehicle after every keep/4 rows,

@@ -17,17 +17,9 @@ import (
 // KeptFor is how long both kinds of record are kept.
 const KeptFor = 30 * 24 * time.Hour
 
-// Place is where in the journal a record comes from, and whose it is.
-type Place struct {
-	Seq       int64 `json:"-"`
-	Entry     int   `json:"-"`
-	VehicleID int64 `json:"-"` // 0 for a gateway, a node, or a user name that is no vehicle's
-}
-
 // ConnectionEvent is a sign-in, its refusal or its end.
 type ConnectionEvent struct {
-	ID int64 `json:"id"`
-	Place
+	ID       int64     `json:"id"`
 	VIN      string    `json:"vin" gorm:"column:vin" doc:"For a refusal, the user name that was tried."`
 	At       time.Time `json:"at"`
 	Kind     string    `json:"kind" enum:"connected,disconnected,refused"`
@@ -40,8 +32,7 @@ type ConnectionEvent struct {
 
 // SetAsideReport is a payload, a report or some fields that could not be stored.
 type SetAsideReport struct {
-	ID int64 `json:"id"`
-	Place
+	ID      int64     `json:"id"`
 	At      time.Time `json:"at"`
 	Reason  string    `json:"reason"`
 	Fields  string    `json:"fields" doc:"The fields left out of a report that was otherwise kept, comma-separated."`
