@@ -1,6 +1,7 @@
 import { createRouter, createWebHistory, START_LOCATION, type RouteComponent, type RouteRecordRaw } from 'vue-router'
 import { login } from '@/api/send'
 import { loadDisplay, notifyProblem, useSession } from '@/kit'
+import { destination } from '@/kit/urlState'
 import AppShell from '@/shell/AppShell.vue'
 import NotFound from '@/shell/NotFound.vue'
 import SignIn from '@/shell/SignIn.vue'
@@ -31,6 +32,7 @@ export const router = createRouter({
 
 router.beforeEach(async (to, from) => {
   const session = useSession()
+  destination.path = to.path
   if (from === START_LOCATION && !to.redirectedFrom) {
     // Without the display settings the defaults serve, and the page's own requests will name the trouble.
     await Promise.allSettled([loadDisplay(), to.meta.signedIn || to.path === '/sign-in' ? session.resume() : undefined])
@@ -39,6 +41,10 @@ router.beforeEach(async (to, from) => {
   if (to.path === '/sign-in' && session.user) return to.query.next?.toString() ?? '/'
   if (to.path === '/') return menuPages(session.menus)[0]?.path ?? '/account'
   return true
+})
+
+router.afterEach((to) => {
+  if (destination.path === to.path) destination.path = router.currentRoute.value.path
 })
 
 // After an upgrade the files of the pages that were not yet opened are gone; a full load finds the new ones.

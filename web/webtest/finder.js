@@ -75,7 +75,7 @@ window.finder = (() => {
     hides: (text) => !window.finder.shows(text),
     visit(path) {
       const router = document.querySelector('#app').__vue_app__.config.globalProperties.$router
-      if (router.currentRoute.value.fullPath === path) return true
+      if (router.currentRoute.value.path === path) return true
       if (window.visiting !== path) void router.push((window.visiting = path))
       return false
     },

@@ -32,9 +32,9 @@ func (b *Browser) Look(theme, language string) {
 	Await[bool](b, find("calm"))
 }
 
-func shotsDir() string { return os.Getenv("ODOGRAPH_SHOTS") }
+func shotsDir() string { return os.Getenv("TEST_SHOTS") }
 
-// Shot saves a screenshot in the folder that ODOGRAPH_SHOTS names. Without that it does nothing.
+// Shot saves a screenshot in the folder that TEST_SHOTS names. Without that it does nothing.
 func (b *Browser) Shot(name string) {
 	b.t.Helper()
 	if shotsDir() == "" {

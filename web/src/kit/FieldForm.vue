@@ -2,7 +2,7 @@
 import { computed, nextTick, ref, useTemplateRef } from 'vue'
 import FieldInput from './FieldInput.vue'
 import { common } from './common.messages'
-import { formBody, isBlank, type Field, type Model } from './fields'
+import { formBody, isBlank, mayUse, type Field, type Model } from './fields'
 import { useFormErrors } from './formErrors'
 import t from './kit.messages'
 
@@ -21,7 +21,9 @@ defineSlots<{ [name: string]: (props: { model: Model }) => unknown }>()
 const defaults = Object.fromEntries(props.fields.map((field) => [field.key, field.default ?? (field.multiple ? [] : undefined)]))
 const model = ref<Model>(JSON.parse(JSON.stringify(props.row ?? { ...defaults, ...props.initial })))
 const shown = computed(() =>
-  props.fields.filter((field) => field.only !== (props.row ? 'add' : 'edit') && (field.show?.(model.value) ?? true)),
+  props.fields.filter(
+    (field) => mayUse(field) && field.only !== (props.row ? 'add' : 'edit') && (field.show?.(model.value) ?? true),
+  ),
 )
 const errors = useFormErrors()
 const busy = ref(false)

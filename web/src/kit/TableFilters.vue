@@ -4,7 +4,7 @@ import { computed, ref, watch } from 'vue'
 import FieldInput from './FieldInput.vue'
 import PeriodPicker from './PeriodPicker.vue'
 import { common } from './common.messages'
-import type { Input } from './fields'
+import { mayUse, type Input } from './fields'
 import { icons } from './icons'
 import t from './kit.messages'
 import type { Filter } from './table'
@@ -61,7 +61,12 @@ const unfolded = ref(false)
     <el-button v-if="filters.length" class="unfold" :icon="icons.Filter" :aria-expanded="unfolded" @click="unfolded = !unfolded">
       {{ t('filters') }}
     </el-button>
-    <div v-for="filter in filters" :key="filter.key" class="table-filter" :class="{ period: filter.type === 'period' }">
+    <div
+      v-for="filter in filters.filter(mayUse)"
+      :key="filter.key"
+      class="table-filter"
+      :class="{ period: filter.type === 'period' }"
+    >
       <PeriodPicker v-if="filter.type === 'period'" v-model="period" :aria-label="filter.label" />
       <FieldInput
         v-else

@@ -1,4 +1,5 @@
 import type { Choice } from './choices'
+import { can } from './session'
 
 /** An input, in a form or among a table's filters. */
 export interface Input {
@@ -56,6 +57,10 @@ export interface Field extends Input {
   /** Takes half a line, on a wide screen. */
   half?: boolean
 }
+
+/** A picker is left out for a user who may not list what it offers. */
+export const mayUse = ({ type }: { type?: string }): boolean =>
+  type === 'fleet' || type === 'vehicle' ? can(`${type}:list`) : true
 
 export const isBlank = (value: unknown): boolean => value == null || value === '' || (Array.isArray(value) && value.length === 0)
 
