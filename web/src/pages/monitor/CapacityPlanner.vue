@@ -23,7 +23,7 @@ const { data, error } = useLoad(async () =>
       <div class="tiles">
         <label v-for="key in keys" :key>
           <small class="muted">{{ t(key) }}</small>
-          <FieldInput v-model="fleet[key]" :input="{ key, label: t(key), type: 'number', min: 0 }" />
+          <FieldInput v-model="fleet[key]" :aria-label="t(key)" :input="{ key, label: t(key), type: 'number', min: 0 }" />
         </label>
       </div>
       <el-alert v-if="error" type="error" :title="error.message" :closable="false" />
