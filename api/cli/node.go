@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -95,7 +96,9 @@ func (n *Node) Wait(ctx context.Context) error {
 // Stop fails readiness, and then stops each part after all that were built on it.
 func (n *Node) Stop() {
 	n.stopped.Do(func() {
-		n.ready.Store(false)
+		if n.ready.Swap(false) {
+			time.Sleep(n.cfg.Node.StopDelay) // all else still serves, while a load balancer notices
+		}
 		close(n.stopping)
 		for _, stop := range slices.Backward(n.stops) {
 			stop()

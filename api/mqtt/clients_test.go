@@ -1,17 +1,10 @@
 package mqtt_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -164,27 +157,10 @@ func TestASignInIsRefusedWithTheProtocolsCode(t *testing.T) {
 	assert.EqualValues(t, packets.ErrRefusedBadProtocolVersion, apitest.Expect[*packets.ConnackPacket](d).ReturnCode)
 }
 
-// selfSigned returns the settings for a certificate of 127.0.0.1, and a client's trust in it.
-func selfSigned(t *testing.T) (apitest.Settings, *tls.Config) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	require.NoError(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	require.NoError(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(t, err)
-	public := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
-	file := filepath.Join(t.TempDir(), "both.pem")
-	require.NoError(t, os.WriteFile(file, append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), public...), 0o600))
-	trust := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "127.0.0.1"}
-	trust.RootCAs.AppendCertsFromPEM(public)
-	return apitest.Settings{"mqtt.tls_cert": file, "mqtt.tls_key": file}, trust
-}
-
 func TestTLSCarriesReportsAndCommands(t *testing.T) {
 	t.Parallel()
-	settings, trust := selfSigned(t)
-	s := apitest.Start(t, settings)
+	file, trust := apitest.Certificate(t)
+	s := apitest.Start(t, apitest.Settings{"mqtt.tls_cert": file, "mqtt.tls_key": file})
 	s.NewVehicle("VAN-1")
 	d := s.Dial()
 	d.Conn = tls.Client(d.Conn, trust)

@@ -3,6 +3,7 @@ package mqtt
 import (
 	"crypto/tls"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,7 @@ type conn struct {
 	overdue  atomic.Pointer[ending] // how it then ends
 
 	// Set at sign-in.
+	peer      netip.Addr
 	version   byte
 	keepAlive time.Duration // with MQTT's half again
 	id        journal.ConnectionID
@@ -70,6 +72,9 @@ func newConn(s *Server, tcp *net.TCPConn, secure *tls.Config) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{server: s, socket: socket{Conn: tcp, raw: raw, maxBacklog: vehicleBacklog}}
+	if peer, ok := tcp.RemoteAddr().(*net.TCPAddr); ok {
+		c.peer = addressOf(peer)
+	}
 	if c.stream = &c.socket; secure != nil {
 		c.stream = tls.Server(&c.socket, secure)
 	}
@@ -119,11 +124,7 @@ func (c *conn) serve() {
 
 // readStream reads through TLS, which holds its own buffer for each record.
 func (c *conn) readStream() {
-	size := smallBuffer
-	if c.gateway != nil {
-		size = largeBuffer
-	}
-	buffer := make([]byte, size)
+	buffer := make([]byte, smallBuffer)
 	for c.awaitRoom() {
 		n, err := c.stream.Read(buffer)
 		if c.feed(buffer[:n]); err != nil {
@@ -147,10 +148,6 @@ func (c *conn) feed(data []byte) (acking bool) {
 	if len(c.partial) > 0 {
 		c.partial = append(c.partial, data...)
 		data = c.partial
-	}
-	if c.gateway != nil {
-		c.gateway.unread = data
-		defer func() { c.gateway.unread = nil }()
 	}
 	whole, replied := len(data), false
 	for !c.stopped() {
@@ -259,9 +256,6 @@ func (c *conn) close() {
 }
 
 func (c *conn) record(kind journal.Kind, who *ingest.Sender, reason string) {
-	event := journal.Connection{ID: c.id, Reason: reason, ClientID: c.clientID, Gateway: c.gateway != nil}
-	if peer, ok := c.socket.RemoteAddr().(*net.TCPAddr); ok {
-		event.Address = peer.AddrPort().Addr().Unmap().String()
-	}
+	event := journal.Connection{ID: c.id, Reason: reason, Address: c.peer.String(), ClientID: c.clientID, Gateway: c.gateway != nil}
 	c.server.Ingest.Record(kind, who, event)
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	v5 "github.com/eclipse/paho.golang/packets"
-
 	"odograph/model"
 	"odograph/service/fleet/ingest"
 	"odograph/service/fleet/journal"
@@ -20,8 +18,6 @@ type gateway struct {
 	scope  model.Scope
 	routes map[string]*route // by VIN: the vehicles whose topics it has used
 	all    *filter           // its subscription to the commands of all of those
-
-	unread []byte // the packets in hand, until lookAhead has been through them; for the reading goroutine alone
 }
 
 func (c *conn) admitGateway(token string) ingest.Refusal {
@@ -68,7 +64,6 @@ func (c *conn) carry(name []byte) (*route, ingest.Refusal) {
 		if r != nil {
 			return r, ""
 		}
-		c.lookAhead()
 		changes := s.changes.Load()
 		who, refusal := s.Ingest.Admit(s.ctx, string(name), scope)
 		if refusal != "" {
@@ -84,26 +79,6 @@ func (c *conn) carry(name []byte) (*route, ingest.Refusal) {
 			}
 		}
 		c.mu.Unlock()
-	}
-}
-
-// lookAhead has all the new vehicles among the packets in hand looked up at once. One at a time,
-// each would cost a round trip to Redis and a query, while the whole connection waits.
-func (c *conn) lookAhead() {
-	var names []string
-	g := c.gateway
-	c.mu.Lock()
-	for p, size, _ := split(g.unread, model.MaxPacketBytes); size > 0; p, size, _ = split(g.unread, model.MaxPacketBytes) {
-		if m, ok := p.publish(c.version); ok && p.kind == v5.PUBLISH {
-			if vin, _ := splitTopic(m.topic); g.routes[string(vin)] == nil {
-				names = append(names, string(vin))
-			}
-		}
-		g.unread = g.unread[size:]
-	}
-	c.mu.Unlock()
-	if len(names) > 1 {
-		c.server.Ingest.Expect(c.server.ctx, names)
 	}
 }
 

@@ -14,10 +14,13 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"odograph/model"
 	"odograph/service/fleet/command"
@@ -28,9 +31,10 @@ import (
 
 const (
 	sweepGap = time.Second
-	// At shutdown, connections are let go at drainRate a second, so that other nodes can take them
-	// in, but all within mqtt.drain.
-	drainRate = 5000
+	// At shutdown, connections are let go a few at a time, so that other nodes can take them in:
+	// evenly over mqtt.drain, but no fewer than minDrainStep at once.
+	drainGap     = 50 * time.Millisecond
+	minDrainStep = 10
 )
 
 // Services are what the endpoint stands on.
@@ -47,13 +51,15 @@ type Services struct {
 // Server is one node's endpoint.
 type Server struct {
 	Services
-	listeners []listener
-	drainFor  time.Duration
-	started   time.Time
-	follower  *journal.Reader
-	signIns   chan struct{} // bounds the look-ups in progress, and so their stacks
-	changes   atomic.Uint64 // counts registry changes, so that a look-up can tell it was overtaken
-	running   sync.WaitGroup
+	listeners    []listener
+	proxies      []netip.Prefix
+	proxyWarning rate.Sometimes
+	drainFor     time.Duration
+	started      time.Time
+	follower     *journal.Reader
+	signIns      chan struct{} // bounds the look-ups in progress, and so their stacks
+	changes      atomic.Uint64 // counts registry changes, so that a look-up can tell it was overtaken
+	running      sync.WaitGroup
 
 	smallBuffers, largeBuffers sync.Pool
 
@@ -74,7 +80,8 @@ type listener struct {
 // Listen opens the ports. With a certificate, mqtt.listen speaks TLS, unless mqtt.tls_listen names a second port for that.
 func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Server, error) {
 	s := &Server{
-		Services: services, drainFor: cfg.Drain, started: time.Now(), signIns: make(chan struct{}, 256),
+		Services: services, drainFor: cfg.Drain, proxies: cfg.TrustedProxies, proxyWarning: rate.Sometimes{Interval: time.Minute},
+		started: time.Now(), signIns: make(chan struct{}, 256),
 		conns: map[*conn]struct{}{}, vehicles: map[string]*conn{}, gateways: map[*conn]struct{}{},
 		smallBuffers: sync.Pool{New: func() any { return new(make([]byte, smallBuffer)) }},
 		largeBuffers: sync.Pool{New: func() any { return new(make([]byte, largeBuffer)) }},
@@ -184,12 +191,11 @@ func (s *Server) accept(l listener) {
 }
 
 func (s *Server) drain() {
-	const steps = 20 // a second
 	conns := s.all()
-	step := max(drainRate/steps, len(conns)/max(1, int(steps*s.drainFor/time.Second)))
+	step := max(minDrainStep, 1+len(conns)/max(1, int(s.drainFor/drainGap)))
 	for i, c := range conns {
 		if c.stop(endShutdown); (i+1)%step == 0 && i+1 < len(conns) {
-			time.Sleep(time.Second / steps)
+			time.Sleep(drainGap)
 		}
 	}
 }

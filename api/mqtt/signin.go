@@ -50,7 +50,11 @@ func (c *conn) signIn() {
 
 // readHello also returns what the client sent behind its CONNECT without waiting.
 func (c *conn) readHello() (h hello, rest []byte, ok bool) {
-	for data := make([]byte, 0, 256); ; {
+	if !c.passProxy() {
+		return h, nil, false
+	}
+	// The first read takes all that came early, which the socket's own reading would pass by.
+	for data := make([]byte, 0, max(256, len(c.socket.early))); ; {
 		n, err := c.stream.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
 		p, size, bad := split(data, maxConnect)

@@ -22,7 +22,8 @@ var errBacklogFull = errors.New("the client does not read what it is sent")
 // TLS runs on top of it.
 type socket struct {
 	net.Conn
-	raw syscall.RawConn
+	raw   syscall.RawConn
+	early []byte // read along with a PROXY header, and not yet passed on
 
 	mu         sync.Mutex
 	attempt    attempt
@@ -31,6 +32,17 @@ type socket struct {
 	flushing   sync.WaitGroup
 	busy       bool // the flushing goroutine runs
 	err        error
+}
+
+func (s *socket) Read(p []byte) (int, error) {
+	if len(s.early) == 0 {
+		return s.Conn.Read(p)
+	}
+	n := copy(p, s.early)
+	if s.early = s.early[n:]; len(s.early) == 0 {
+		s.early = nil
+	}
+	return n, nil
 }
 
 func (s *socket) Write(p []byte) (int, error) {

@@ -21,25 +21,22 @@ const (
 
 // SignIn checks a vehicle's own credentials. A refused Sender names the vehicle as far as it is known.
 func (s *Service) SignIn(ctx context.Context, name, secret string) (Sender, Refusal) {
-	return s.check(ctx, name, WrongSecret, func(p model.Profile) bool { return p.SecretMatches(secret) })
+	return check(ctx, name, s.vehicles.Profile, WrongSecret, func(p model.Profile) bool { return p.SecretMatches(secret) })
 }
 
 // Admit checks that a gateway with this scope may speak for a vehicle.
 func (s *Service) Admit(ctx context.Context, name string, scope model.Scope) (Sender, Refusal) {
-	return s.check(ctx, name, OutOfScope, func(p model.Profile) bool { return scope.Has(p.DeptID) })
+	return check(ctx, name, s.vehicles.Identify, OutOfScope, func(p model.Profile) bool { return scope.Has(p.DeptID) })
 }
 
-// Expect looks up many vehicles together, so that the checks that follow find them in memory.
-func (s *Service) Expect(ctx context.Context, names []string) {
-	_, _ = s.vehicles.Profiles(ctx, names) // each check meets a failure for itself
-}
+type lookUp func(ctx context.Context, vin string) (model.Profile, error)
 
-func (s *Service) check(ctx context.Context, name string, otherwise Refusal, entitled func(model.Profile) bool) (Sender, Refusal) {
+func check(ctx context.Context, name string, find lookUp, otherwise Refusal, entitled func(model.Profile) bool) (Sender, Refusal) {
 	vin, wellFormed := model.NormalizeVIN(name)
 	if !wellFormed {
 		return Sender{}, UnknownVehicle
 	}
-	profile, err := s.vehicles.Profile(ctx, vin)
+	profile, err := find(ctx, vin)
 	switch {
 	case model.IsNotFound(err):
 		return Sender{VIN: vin}, UnknownVehicle

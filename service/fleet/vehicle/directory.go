@@ -38,6 +38,7 @@ type entry struct {
 	text                    string
 	model                   unique.Handle[string]
 	planEnds, insuranceEnds int32 // hours since 1970; 0: none
+	revision                int32
 	vinLength               uint8
 	enabled                 bool
 }
@@ -105,7 +106,7 @@ type nextListing struct {
 }
 
 func (n *nextListing) readChanged(ctx context.Context, db *store.DB) error {
-	query := db.Query(ctx).Table("vehicles").Select("id, dept_id, fleet_id, version, vin, plate, model, plan_expires_at, insurance_expires_at, enabled")
+	query := db.Query(ctx).Table("vehicles").Select("id, dept_id, fleet_id, version, revision, vin, plate, model, plan_expires_at, insurance_expires_at, enabled")
 	rows, err := store.Filter(query, "version > ?", n.version).Rows()
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func (n *nextListing) readChanged(ctx context.Context, db *store.DB) error {
 	var vin, plate, name string
 	var plan, insurance sql.NullTime
 	for rows.Next() {
-		if err := rows.Scan(&e.id, &e.dept, &e.fleet, &e.version, &vin, &plate, &name, &plan, &insurance, &e.enabled); err != nil {
+		if err := rows.Scan(&e.id, &e.dept, &e.fleet, &e.version, &e.revision, &vin, &plate, &name, &plan, &insurance, &e.enabled); err != nil {
 			return err
 		}
 		e.text, e.vinLength, e.model = searchText(vin, plate), uint8(len(vin)), unique.Make(name)
@@ -157,6 +158,10 @@ func (n *nextListing) place(id int64) (page *[]entry, at int, found bool) {
 	if !n.copied[number] {
 		*page, n.copied[number] = append(make([]entry, 0, pageSize), *page...), true
 	}
-	at, found = slices.BinarySearchFunc(*page, id, func(e entry, id int64) int { return cmp.Compare(e.id, id) })
+	at, found = searchPage(*page, id)
 	return page, at, found
+}
+
+func searchPage(page []entry, id int64) (at int, found bool) {
+	return slices.BinarySearchFunc(page, id, func(e entry, id int64) int { return cmp.Compare(e.id, id) })
 }

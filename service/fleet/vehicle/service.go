@@ -48,6 +48,7 @@ type Service struct {
 	bloom     *cache.Bloom // also keeps the highest version that this node has seen
 	floors    floors
 	directory directory
+	roll      roll
 	batcher   batcher
 	profiles  *cache.Through[stamped[model.Profile]]
 	details   *cache.Through[stamped[model.Vehicle]]
