@@ -40,6 +40,7 @@ func (n *Node) wireJournal(ctx context.Context) (err error) {
 
 func (n *Node) wireDevices(ctx context.Context) error {
 	reports, courier := ingest.New(n.journal, n.vehicles, n.clock), command.NewCourier(n.db, n.journal, n.clock, n.log)
+	reports.KeepPayloads = n.cfg.Archive.Enabled
 	endpoint, err := mqtt.Listen(ctx, n.cfg.MQTT, mqtt.Services{
 		Journal: n.journal, Ingest: reports, Commands: courier, Clock: n.clock, Log: n.log,
 		Authenticate: func(ctx context.Context, token string) (*model.Caller, error) {

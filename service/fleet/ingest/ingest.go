@@ -21,6 +21,8 @@ const maxStampLead = model.MaxReportsInArray
 
 // Service takes in what devices send.
 type Service struct {
+	KeepPayloads bool // for the raw archive; set before the first report
+
 	journal  *journal.Journal
 	vehicles *vehicle.Service
 	clock    model.Clock
@@ -69,6 +71,9 @@ func (s *Service) encode(sc *scratch, from *Sender, payload []byte) []model.Deco
 	decoded := sc.decoder.Decode(payload, at)
 	sc.entries = sc.entries[:0]
 	evidence := model.MaxPacketBytes / 4 // JSON may spell a byte in six, and the entries must fit a batch
+	if s.KeepPayloads {
+		sc.entries, evidence = sc.entries.AddPayload(from.ID, from.VIN, at, payload), evidence/2
+	}
 	for i := range decoded {
 		d := &decoded[i]
 		if d.Untimed {

@@ -27,6 +27,7 @@ const (
 	KindCommand                       // command.Call, at least once; Vehicle and VIN are not set
 	KindCommandResult                 // what became of a command
 	KindNodeGone                      // NodeGone
+	KindPayload                       // not JSON: the bytes that the entries after it were decoded from, while the archive is on
 )
 
 // Entry is one thing that happened. VIN and Data point into a batch that other readers share:
@@ -89,6 +90,11 @@ type Entries []byte
 func (es Entries) AddReport(vehicle int64, vin string, at int64, r model.Report) Entries {
 	es = es.head(KindReport, vehicle, vin, at, 8+len(r.Fields))
 	return append(binary.BigEndian.AppendUint64(es, uint64(r.TS)), r.Fields...)
+}
+
+// AddPayload appends a KindPayload entry.
+func (es Entries) AddPayload(vehicle int64, vin string, at int64, payload []byte) Entries {
+	return append(es.head(KindPayload, vehicle, vin, at, len(payload)), payload...)
 }
 
 // Add appends an entry of any other kind, with data as its JSON.

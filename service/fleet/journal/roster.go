@@ -138,6 +138,11 @@ func (j *Journal) amend(r roster) {
 		}
 		r.Cursors[name] = at
 	}
+	for _, name := range t.retired {
+		if holder, listed := r.Nodes[r.Cursors[name].Holder]; !listed || holder.Gone {
+			delete(r.Cursors, name)
+		}
+	}
 }
 
 // adopt acts on a roster that was stored by a round that began at started.

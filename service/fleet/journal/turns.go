@@ -18,6 +18,7 @@ type turns struct {
 	announced map[int32]bool
 	expiry    *time.Timer
 	leaving   bool
+	retired   []string // consumers that are switched off on this node
 }
 
 // silence counts the rounds for which a node's beat has stood still.

@@ -13,8 +13,11 @@ import (
 )
 
 const (
-	writeTimeout = 15 * time.Second
-	retryPause   = 250 * time.Millisecond
+	// An in-process write waits only for the disk. One to an outside server may have died with that
+	// server, and is best given up as soon as a cluster can have a new leader.
+	writeTimeout        = 15 * time.Second
+	outsideWriteTimeout = 5 * time.Second
+	retryPause          = 250 * time.Millisecond
 )
 
 var (
@@ -47,9 +50,15 @@ func (j *Journal) store(message []byte, entriesHint int) error {
 	if err := j.usage.Load().diskFull(); err != nil {
 		return err
 	}
+	timeout := writeTimeout
+	if j.embedded == nil {
+		timeout = outsideWriteTimeout
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
 	used := j.Last()
 	// Retries ride out the election of a new leader in a cluster.
-	ack, err := j.js.Publish(context.Background(), writeSubject, message, jetstream.WithRetryAttempts(20))
+	ack, err := j.js.Publish(ctx, writeSubject, message, jetstream.WithRetryAttempts(20))
 	if err != nil {
 		return explainWriteError(err)
 	}
