@@ -29,11 +29,11 @@ type Redis struct {
 // StartRedis starts a Redis without persistence, unless args add it, until the test ends.
 func StartRedis(t testing.TB, args ...string) *Redis {
 	t.Helper()
-	return startRedis(t, "", args...)
+	return StartRedisWith(t, "", args...)
 }
 
-// startRedis gives each server a settings file, which a sentinel needs and rewrites.
-func startRedis(t testing.TB, conf string, args ...string) *Redis {
+// StartRedisWith is StartRedis with the text of a settings file.
+func StartRedisWith(t testing.TB, conf string, args ...string) *Redis {
 	t.Helper()
 	r := &Redis{t: t, Address: FreeAddress(t), Dir: t.TempDir()}
 	file := filepath.Join(r.Dir, "redis.conf")
@@ -121,7 +121,7 @@ func StartSentinel(t testing.TB) *RedisGroup {
 		name, host, port, groupPassword)
 	var sentinels []*Redis
 	for range 3 {
-		sentinels = append(sentinels, startRedis(t, conf, "--requirepass", password, "--sentinel"))
+		sentinels = append(sentinels, StartRedisWith(t, conf, "--requirepass", password, "--sentinel"))
 	}
 	for _, sentinel := range sentinels {
 		Eventually(t, "the sentinels know each other and the replicas", func() bool {
