@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
@@ -116,13 +118,34 @@ func lock(ctx context.Context, db *sql.DB) (unlock func(), err error) {
 	}, nil
 }
 
-// refuseForeign keeps the product from adopting another program's tables as its own.
+// refuseForeign keeps a first start from adopting another program's table that has the name of one of its own.
 func refuseForeign(ctx context.Context, db *sql.DB) error {
-	var tables, ours int
-	err := db.QueryRowContext(ctx, "SELECT COUNT(*), COALESCE(SUM(table_name = ?), 0) FROM information_schema.tables WHERE table_schema = DATABASE()",
-		versionTable).Scan(&tables, &ours)
-	if err == nil && tables > 0 && ours == 0 {
-		return errors.New("mysql.dsn: the database holds another program's tables; give odograph an empty one")
+	ours, err := Tables()
+	if err != nil {
+		return err
+	}
+	var clashes string
+	err = db.QueryRowContext(ctx, "SELECT COALESCE(GROUP_CONCAT(table_name ORDER BY table_name <> ?), '') FROM information_schema.tables"+
+		" WHERE table_schema = DATABASE() AND FIND_IN_SET(table_name, ?)", versionTable, strings.Join(append(ours, versionTable), ",")).Scan(&clashes)
+	if err == nil && clashes != "" && !strings.HasPrefix(clashes, versionTable) {
+		return fmt.Errorf("mysql.dsn: the database has another program's tables under names that odograph needs (%s); give it an empty one", clashes)
 	}
 	return err
+}
+
+var createdTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+
+// Tables returns the names of the product's tables, in the order of their creation.
+func Tables() (tables []string, err error) {
+	names, err := fs.Glob(files, "*.sql")
+	for _, name := range names {
+		statements, err := render(name, true)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range createdTable.FindAllStringSubmatch(strings.Join(statements, "\n"), -1) {
+			tables = append(tables, match[1])
+		}
+	}
+	return tables, err
 }

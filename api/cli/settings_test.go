@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"os"
 	"strings"
 	"testing"
@@ -133,4 +134,26 @@ func TestInterruptedMigrationIsFinishedOnMySQL(t *testing.T) {
 	}
 	s.Restart()
 	s.As(s.Admin.NewToken("token:list")).Get("/tokens")
+}
+
+func TestAnotherProgramsTablesAreLeftAlone(t *testing.T) {
+	t.Parallel()
+	settings := ownPorts(t, apitest.Settings{"mysql.dsn": apitest.Database(t)})
+	db, err := sql.Open("mysql", settings["mysql.dsn"])
+	require.NoError(t, err)
+	defer db.Close()
+	for _, table := range []string{"invoices", "users"} {
+		_, err = db.Exec("CREATE TABLE " + table + " (id INT)")
+		require.NoError(t, err)
+	}
+	status, _, printed := runWith(t, settings, "migrate")
+	require.Equal(t, 1, status)
+	require.Contains(t, printed, "(users)")
+
+	_, err = db.Exec("DROP TABLE users")
+	require.NoError(t, err)
+	for range 2 {
+		status, _, printed = runWith(t, settings, "migrate")
+		require.Zero(t, status, printed)
+	}
 }
