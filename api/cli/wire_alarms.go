@@ -11,7 +11,7 @@ import (
 
 type alarms struct{}
 
-func (n *Node) wireAlarms(context.Context) error {
+func (n *Node) wireAlarms(ctx context.Context) error {
 	service := alarm.New(alarm.Parts{
 		DB: n.db, Journal: n.journal, View: n.live, Vehicles: n.vehicles, Organisation: n.auth, RightsVersion: n.cache.Version,
 		NormalEmail: auth.NormalEmail, NormalPhone: auth.NormalPhone, Sender: n.notify, Config: n.cfg, Now: n.clock, Log: n.log,
@@ -26,5 +26,5 @@ func (n *Node) wireAlarms(context.Context) error {
 	})
 	n.run("distance consumer", trips.Run)
 	fleet.RegisterTrips(n.api, trips)
-	return nil
+	return n.wireSinks(ctx, service)
 }
