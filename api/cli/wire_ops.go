@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
@@ -22,6 +20,7 @@ import (
 type ops struct {
 	settings *setting.Service
 	tasks    job.Tasks
+	blobs    *blob.Store
 }
 
 // wireOps builds what the fleet's parts read settings from and register tasks with.
@@ -34,20 +33,18 @@ func (n *Node) wireOps(ctx context.Context) error {
 	admin.RegisterDicts(n.api, n.settings)
 	admin.RegisterSettings(n.api, n.settings)
 	admin.RegisterLogs(n.api, logs.New(n.db))
-	if err := n.wireFiles(); err != nil {
+	if err := n.wireFiles(ctx); err != nil {
 		return err
 	}
 	return n.settings.Warm(ctx)
 }
 
-func (n *Node) wireFiles() error {
-	blobs, err := blob.Open(filepath.Join(n.cfg.Data.Dir, "files"))
-	if err != nil {
-		return fmt.Errorf("data.dir: %w", err)
+func (n *Node) wireFiles(ctx context.Context) error {
+	if err := n.openBlobs(ctx); err != nil {
+		return err
 	}
-	n.onStop(blobs.Close)
 	stored := files.New(files.Parts{
-		DB: n.db, Cache: n.cache, Blobs: blobs, Clock: n.clock, MaxSize: int64(n.cfg.Files.MaxSize), CheckDept: n.auth.CheckDept,
+		DB: n.db, Cache: n.cache, Blobs: n.blobs, Clock: n.clock, MaxSize: int64(n.cfg.Files.MaxSize), CheckDept: n.auth.CheckDept,
 	})
 	admin.RegisterFiles(n.api, stored)
 	job.Cleaner{DB: n.db, Settings: n.settings, Files: stored, Clock: n.clock}.Register(&n.tasks)
