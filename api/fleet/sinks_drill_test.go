@@ -16,11 +16,11 @@ import (
 	"odograph/api/apitest"
 )
 
-// flood sends reports of 64 KB, as fast as history and the other consumers let the journal be purged.
+// flood sends reports of 30 KB, as fast as history and the other consumers let the journal be purged.
 // Every one must be acknowledged.
 func flood(t *testing.T, s *apitest.Server, count int) {
 	var padding strings.Builder
-	for field := range 64 {
+	for field := range 30 {
 		fmt.Fprintf(&padding, `,"p%d":"%s"`, field, strings.Repeat("x", 1000))
 	}
 	device := s.Connect("VAN-1")
@@ -30,7 +30,7 @@ func flood(t *testing.T, s *apitest.Server, count int) {
 			return size.Int("bytes")+(1<<20) < size.Int("limit")*85/100
 		})
 		device.Report(fmt.Sprintf(`{"ts":%d,"n":%d%s}`, 1767225600+n, n, padding.String()))
-		time.Sleep(15 * time.Millisecond) // a pace, so that the journal's measure of each second keeps up
+		time.Sleep(8 * time.Millisecond) // a pace, so that the journal's measure of each second keeps up
 	}
 }
 
@@ -42,8 +42,8 @@ func TestDrillSinksThatWouldFillTheJournalAreSkippedAndLeaveAGap(t *testing.T) {
 	mend := breakArchive(t, dir)
 	s := apitest.Start(t, k.Settings(), archiveOn, apitest.Settings{"journal.max_size": "64MiB", "files.dir": dir})
 	s.NewVehicle("VAN-1")
-	const sent = 600
-	flood(t, s, sent) // 77 MB, as reports and as payloads
+	const sent = 1200
+	flood(t, s, sent) // 72 MB, as reports and as payloads
 	s.Drain()
 	awaitHealth(t, s, "sink_skipped", true)
 	assert.Contains(t, string(s.Admin.Get("/metrics").Body), `odograph_sink_open_gaps{sink="archive"} 1`)
@@ -96,7 +96,7 @@ func TestDrillASinkThatIsSwitchedOffLetsGoOfTheJournal(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, apitest.Settings{"journal.max_size": "32MiB", "kafka.brokers": apitest.FreeAddress(t)})
 	s.NewVehicle("VAN-1")
-	flood(t, s, 150)
+	flood(t, s, 320)
 	assert.Positive(t, consumerNamed(s, "kafka").Batches)
 	delete(s.Settings, "kafka.brokers")
 	s.Restart()

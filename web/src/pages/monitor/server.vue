@@ -13,6 +13,7 @@ import {
   type Column,
   type Schema,
 } from '@/kit'
+import JournalPanel from './JournalPanel.vue'
 import NodeCard from './NodeCard.vue'
 import t from './server.messages'
 
@@ -41,6 +42,7 @@ const columns: Column<Schema<'MonitorSlowStatement'>>[] = [
         </ActionButton>
       </div>
       <NodeCard v-for="node in data?.items" :key="node.name" :node />
+      <JournalPanel :every />
       <PanelCard :title="t('slow')" flush>
         <DataTable path="/monitor/statements" row-key="at" :columns :page-size="10" :empty-text="t('noSlow')" embedded>
           <template #expand="{ row }"><CopyText :text="row.sql" /></template>

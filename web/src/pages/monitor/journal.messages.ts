@@ -1,0 +1,31 @@
+import { messages } from '@/kit'
+
+export default messages({
+  journal: ['Journal and its consumers', '上报日志及其消费者'],
+  size: ['{used} of {limit}', '已用 {used}，上限 {limit}'],
+  current: ['Keeps up', '正常'],
+  behind: ['Behind', '滞后'],
+  failing: ['Cannot deliver', '无法投递'],
+  lag: ['{time} behind; batches waiting: {n}', '滞后 {time}，{n} 批待处理'],
+  gaps: ['Gaps in Kafka and the raw archive', 'Kafka 与原始归档的数据缺口'],
+  noGaps: ['No sink has been skipped forward', '没有被跳过的输出'],
+  sink: ['Sink', '输出'],
+  from: ['Arrived from', '接收时间起'],
+  to: ['Arrived until', '接收时间止'],
+  new: ['Not acknowledged', '未确认'],
+  acknowledge: ['Acknowledge', '确认'],
+  acknowledgedBy: ['Acknowledged by {name}', '{name} 已确认'],
+  confirm: [
+    '{sink} may lack what arrived from {from} to {to}. End the warning?',
+    '{sink} 可能缺少 {from} 至 {to} 接收的数据。确认并结束警告？',
+  ],
+  history: ['History', '历史数据'],
+  state: ['State', '最新状态'],
+  alarms: ['Alarms', '告警'],
+  events: ['Connection events', '连接事件'],
+  distance: ['Distance', '里程'],
+  commands: ['Commands', '远程指令'],
+  kafka: ['Kafka: reports', 'Kafka：上报数据'],
+  'kafka-alarms': ['Kafka: alarms', 'Kafka：告警'],
+  archive: ['Raw archive', '原始归档'],
+})
