@@ -104,7 +104,7 @@ func TestArchiveKeepsPayloadsAsReceivedInHourlyFiles(t *testing.T) {
 	s.Connect("VAN-1").Report(sent...)
 	awaitArchived(t, s, folder, len(sent))
 	sent = append(sent, `{"by": "rest"}`)
-	s.Admin.WithHeader("Content-Type", "application/json").Post("/vehicles/VAN-1/telemetry", `{"by": "rest"}`)
+	s.SignIn("admin", apitest.AdminPassword).WithHeader("Content-Type", "application/json").Post("/vehicles/VAN-1/telemetry", `{"by": "rest"}`)
 	assert.Equal(t, sent, awaitArchived(t, s, folder, len(sent)))
 
 	payloads, files := awaitHours(t, s, folder)
