@@ -123,6 +123,9 @@ func (s *Server) leave(c *conn) {
 		c.gateway.routes = nil
 		c.mu.Unlock()
 		for _, r := range carried {
+			if busy := s.Journal.Busy(); busy != nil {
+				<-busy // a whole fleet's events would overflow the queue
+			}
 			c.record(journal.KindDisconnected, &r.Sender, reason)
 		}
 	}

@@ -76,7 +76,7 @@ func (s *Service) Record(kind journal.Kind, who *Sender, event journal.Connectio
 	}
 	event.Node = s.journal.Node()
 	sc := s.scratch.Get().(*scratch)
-	sc.entries = sc.entries[:0].Add(kind, who.ID, who.VIN, s.clock().UnixMilli(), event)
+	sc.entries = sc.entries[:0].AddConnection(kind, who.ID, who.VIN, s.clock().UnixMilli(), event)
 	s.journal.Note(sc.entries)
 	s.scratch.Put(sc)
 }

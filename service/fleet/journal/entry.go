@@ -16,7 +16,7 @@ const formatVersion = 1
 // A reader skips the kinds that it does not know.
 type Kind byte
 
-// The kinds of entry. But for a report, Data is the JSON of the type named.
+// The kinds of entry. Data holds the type named: a report or a Connection in binary, the others as JSON.
 const (
 	KindReport        Kind = iota + 1 // see Entry.Report
 	KindSetAside                      // SetAside
@@ -46,7 +46,12 @@ func (e *Entry) Report() model.Report {
 }
 
 // Decode reads the Data of any other kind.
-func (e *Entry) Decode(into any) error { return json.Unmarshal(e.Data, into) }
+func (e *Entry) Decode(into any) error {
+	if c, ok := into.(*Connection); ok {
+		return c.decode(e.Data)
+	}
+	return json.Unmarshal(e.Data, into)
+}
 
 // SetAside is a payload, a report or some fields that could not be stored.
 // Like a report, it shows that its vehicle is online.
@@ -55,26 +60,6 @@ type SetAside struct {
 	Fields  string `json:"fields,omitempty"` // the fields left out of a report that was otherwise kept
 	Payload string `json:"payload"`          // the first model.MaxSetAsideBytes
 }
-
-// Connection describes a sign-in, its refusal or its end.
-//
-// A vehicle's connection is that of its last KindConnected entry, and a KindDisconnected entry ends
-// it only if their ids match. A gateway counts as connected for a vehicle from its first use of that
-// vehicle's topics, but does not replace a connection of the vehicle's own.
-type Connection struct {
-	ID       ConnectionID `json:"id,omitempty"` // 0 for a refusal
-	Reason   string       `json:"reason,omitempty"`
-	Node     string       `json:"node"`
-	Address  string       `json:"address"`
-	ClientID string       `json:"clientId"`
-	Gateway  bool         `json:"gateway,omitempty"`
-}
-
-// ConnectionID is unique among all nodes, and never 0.
-type ConnectionID int64
-
-// Run identifies the process that holds the connection.
-func (id ConnectionID) Run() int32 { return int32(id >> 32) }
 
 // NodeGone says that a process ended without saying so for each of its connections.
 // Every connection whose ConnectionID.Run is Run, and that opened before this entry, is over.

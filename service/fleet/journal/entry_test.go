@@ -10,7 +10,7 @@ import (
 
 func FuzzBatchCodec(f *testing.F) {
 	report := new(model.ReportDecoder).Decode([]byte(`{"soc":50,"gear":"D","tyre":2.4}`), 1)[0].Report
-	whole := Entries{formatVersion}.AddReport(7, "VAN-1", 1767225600000, report).Add(KindRefused, 0, "", 1, Connection{Reason: "unknown_vehicle"})
+	whole := Entries{formatVersion}.AddReport(7, "VAN-1", 1767225600000, report).AddConnection(KindRefused, 0, "", 1, Connection{Reason: "unknown_vehicle"})
 	for _, seed := range [][]byte{whole, whole[:len(whole)-1], whole[:9], {}, {formatVersion}, {formatVersion + 1}, {formatVersion, byte(KindReport), 1, 1, 0, 0}} {
 		f.Add(seed)
 	}
@@ -23,6 +23,13 @@ func FuzzBatchCodec(f *testing.F) {
 		for _, e := range batch.Entries {
 			if e.Kind == KindReport {
 				e.Report().AppendJSON(nil)
+			}
+			if c := new(Connection); e.Decode(c) == nil {
+				batch, err := decodeBatch(1, Entries{formatVersion}.AddConnection(KindConnected, 1, "", 1, *c), 0)
+				require.NoError(t, err)
+				var same Connection
+				require.NoError(t, batch.Entries[0].Decode(&same))
+				require.Equal(t, *c, same)
 			}
 			again = append(again.head(e.Kind, e.Vehicle, string(e.VIN), e.At, len(e.Data)), e.Data...)
 		}
