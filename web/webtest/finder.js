@@ -6,6 +6,8 @@ window.finder = (() => {
 
   /** The middle of an element, once it is enabled, lies still and nothing covers it. */
   function spot(element) {
+    // On a busy machine a dialog or menu can stand still for a while in the middle of its entrance.
+    if (all(':is(.el-overlay, .el-popper):is([class*=enter-active], [class*=leave-active])').length) return null
     if (element.closest(':disabled, .is-disabled, .is-loading')) return null
     element.scrollIntoView({ block: 'nearest', inline: 'nearest' })
     const { left, top, width, height } = element.getBoundingClientRect()

@@ -3,7 +3,7 @@ import type { HttpMethod, PathsWithMethod, RequiredKeysOf } from 'openapi-typesc
 import type { components, paths } from './schema'
 import { apiBase, send } from './send'
 
-/** A named type of the OpenAPI document, such as Schema<'Vehicle'>. */
+/** A named type of the OpenAPI document, such as Schema<'Post'>. */
 export type Schema<Name extends keyof components['schemas']> = components['schemas'][Name]
 
 export type Query = Record<string, unknown>

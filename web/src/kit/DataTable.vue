@@ -35,6 +35,8 @@ const props = withDefaults(
       /** Whether a row may be edited (false: none), or deleted. */
       editable?: ((row: Row) => boolean) | false
       deletable?: (row: Row) => boolean
+      /** Deletes the chosen rows in one request, for a list that has such an operation. */
+      deleteAll?: (rows: Row[]) => Promise<unknown>
       rowKey?: string
       /** Names a row in questions and titles; by default its first column does. */
       rowName?: (row: Row) => string
@@ -94,7 +96,9 @@ function saved(reply: unknown) {
   void reload()
 }
 
-const removal = computed(() => (props.resource ? deleteActions(`${props.resource}:del`, pathOf, nameOf) : undefined))
+const removal = computed(() =>
+  props.resource ? deleteActions(`${props.resource}:del`, pathOf, nameOf, props.deleteAll) : undefined,
+)
 const rowActions = computed(() => {
   const all = [...(props.actions ?? [])]
   if (props.fields && props.editable !== false)

@@ -1,4 +1,5 @@
 import type { Choice } from './choices'
+import t from './kit.messages'
 import { can } from './session'
 
 /** An input, in a form or among a table's filters. */
@@ -61,6 +62,20 @@ export interface Field extends Input {
 /** A picker is left out for a user who may not list what it offers. */
 export const mayUse = ({ type }: { type?: string }): boolean =>
   type === 'fleet' || type === 'vehicle' ? can(`${type}:list`) : true
+
+/** The choice of a CSV file's encoding, for an import. */
+export const encodingField = (): Field => ({
+  key: 'encoding',
+  label: t('encoding'),
+  placeholder: 'UTF-8',
+  free: true,
+  options: [
+    { value: 'gbk', label: t('gbk') },
+    { value: 'windows-1252', label: t('western') },
+    { value: 'big5', label: 'Big5' },
+    { value: 'shift_jis', label: 'Shift JIS' },
+  ],
+})
 
 export const isBlank = (value: unknown): boolean => value == null || value === '' || (Array.isArray(value) && value.length === 0)
 

@@ -33,7 +33,12 @@ export async function eachRow<Row>(
 }
 
 /** The actions that delete one row, and the chosen rows. */
-export function deleteActions<Row>(permission: string, pathOf: (row: Row) => string, nameOf: (row: Row) => string) {
+export function deleteActions<Row>(
+  permission: string,
+  pathOf: (row: Row) => string,
+  nameOf: (row: Row) => string,
+  deleteAll?: (rows: Row[]) => Promise<unknown>,
+) {
   const remove = (row: Row) => request('delete', pathOf(row))
   const shared = { label: common('delete'), permission, done: common('deleted') }
   const names = (rows: Row[]) => [...rows.slice(0, 5).map(nameOf), ...(rows.length > 5 ? ['…'] : [])].join(', ')
@@ -42,7 +47,7 @@ export function deleteActions<Row>(permission: string, pathOf: (row: Row) => str
     ...shared,
     confirm: (rows) =>
       t(rows.length > 1 ? 'askDeleteMany' : 'askDelete', { n: rows.length, names: names(rows), name: names(rows) }),
-    run: (rows) => eachRow(rows, nameOf, remove),
+    run: deleteAll ?? ((rows) => eachRow(rows, nameOf, remove)),
   }
   return { one, many }
 }

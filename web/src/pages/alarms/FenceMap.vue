@@ -4,7 +4,7 @@ import { shallowRef, watch, watchEffect } from 'vue'
 import { api, can, palette, type Schema } from '@/kit'
 import { BaseMap, fit, fromMap, gather, pathToMap, toMap, type Point } from '@/map'
 
-type Fence = Schema<'Fence'>
+type Fence = Schema<'AlarmFence'>
 export type Outline = Pick<Fence, 'shape' | 'points' | 'radius'> & { id?: number }
 
 /** Shows fences, and edits the draft. Outlines are WGS-84: only a point that the user places goes through `fromMap`. */

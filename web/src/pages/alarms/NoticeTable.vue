@@ -5,7 +5,7 @@ import t from './rules.messages'
 defineProps<{ ruleId: number }>()
 
 const tones = { gathering: 'info', pending: 'warning', sent: 'success', failed: 'danger' } as const
-const columns: Column<Schema<'Notice'>>[] = [
+const columns: Column<Schema<'AlarmNotice'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time' },
   {
     key: 'channel',

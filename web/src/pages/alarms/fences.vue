@@ -20,7 +20,7 @@ import {
 import FenceMap, { type Outline } from './FenceMap.vue'
 import t from './fences.messages'
 
-type Fence = Schema<'Fence'>
+type Fence = Schema<'AlarmFence'>
 
 const map = useTemplateRef('map')
 const table = useTemplateRef<{ reload: () => void }>('table')

@@ -8,7 +8,7 @@ import NoticeTable from './NoticeTable.vue'
 import { ruleFields, signs, typedValue } from './ruleForm'
 import t from './rules.messages'
 
-type Rule = Schema<'RuleView'>
+type Rule = Schema<'AlarmRuleView'>
 
 function condition(rule: Rule): string {
   const parts = [

@@ -17,7 +17,7 @@ import {
 } from '@/kit'
 import t from './distance.messages'
 
-const sums = shallowRef<Schema<'Distances'>>()
+const sums = shallowRef<Schema<'TripDistances'>>()
 let newest = 0
 async function load(query: Query) {
   const turn = ++newest
@@ -43,7 +43,7 @@ const filters: Filter[] = [
   { key: 'from', label: t('from'), type: 'date' },
   { key: 'to', label: t('to'), type: 'date' },
 ]
-const columns: Column<Schema<'VehicleDistance'>>[] = [
+const columns: Column<Schema<'TripVehicleDistance'>>[] = [
   { key: 'vin', label: common('vin'), kind: 'code', link: ({ vin }) => `/fleet/vehicles/${vin}?tab=trips`, width: 180 },
   { key: 'plate', label: common('plate') },
   { key: 'distanceKm', label: t('distance'), kind: 'number', digits: 1, unit: 'km' },

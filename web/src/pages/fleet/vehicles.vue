@@ -19,7 +19,12 @@ const columns: Column<Row>[] = [
   { key: 'speed', label: words('field.speed'), width: 90, text: (row) => formatNumber(row.live.speed, 0, 'km/h') },
   { key: 'soc', label: words('field.soc'), width: 80, text: (row) => formatNumber(row.live.soc, 0, '%') },
   { key: 'lastSeenAt', label: t('lastSeenAt'), width: 124, sortable: true, text: (row) => formatAgo(row.live.lastSeenAt) },
-  { key: 'fleetName', label: common('fleet'), width: 100, link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined) },
+  {
+    key: 'fleetName',
+    label: common('fleet'),
+    width: 100,
+    link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined),
+  },
   { key: 'model', label: t('model'), dict: 'vehicle_model', width: 100, sortable: true },
   { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), hidden: true },
   { key: 'ownerName', label: t('ownerName'), hidden: true },
@@ -73,6 +78,7 @@ const created = shallowRef<Schema<'VehicleCredentials'>>()
 const vinsOf = (rows: Row[]) => rows.map((row) => row.vin)
 const setEnabled = (rows: Row[], enabled: boolean) =>
   api.post('/vehicles/batch-update', { body: { vins: vinsOf(rows), enabled } })
+const deleteAll = (rows: Row[]) => api.post('/vehicles/batch-delete', { body: { vins: vinsOf(rows) } })
 const edits: Action<Row[]>[] = [
   { label: t('moveToFleet'), run: (rows) => batchDialog.value?.open('fleetId', vinsOf(rows)) },
   { label: t('moveToDept'), run: (rows) => batchDialog.value?.open('deptId', vinsOf(rows)) },
@@ -100,6 +106,7 @@ const batch = edits.map((action) => ({ ...action, permission: 'vehicle:edit' }))
     :fields="vehicleFields()"
     :filters
     :batch
+    :delete-all
     :every="5000"
     :form-width="640"
     @saved="(reply, edited) => (created = edited ? undefined : reply)"

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { ref, shallowRef, watch } from 'vue'
-import { ActionButton, common, FieldInput, saveFile, upload, type Field, type Schema } from '@/kit'
+import { ActionButton, common, encodingField, FieldInput, saveFile, SheetPicker, upload, type Schema } from '@/kit'
 import t from './users.messages'
 
 const open = defineModel<boolean>({ required: true })
@@ -11,13 +11,7 @@ const encoding = ref<string>()
 const result = shallowRef<Schema<'OrgImportResult'>>()
 watch([open, file], () => (result.value = undefined))
 
-const encodings: Field = {
-  key: 'encoding',
-  label: t('encoding'),
-  placeholder: 'UTF-8',
-  free: true,
-  options: ['GBK', 'Windows-1252'].map((value) => ({ value, label: value })),
-}
+const encodings = encodingField()
 
 async function run() {
   if (!file.value) return
@@ -32,15 +26,7 @@ const saveTemplate = () =>
 <template>
   <el-dialog v-model="open" :title="t('importTitle')" width="680" :close-on-click-modal="false" append-to-body align-center>
     <div class="stack">
-      <el-upload
-        drag
-        accept=".csv,.tsv,.txt,.xlsx"
-        :auto-upload="false"
-        :show-file-list="false"
-        :on-change="(chosen) => (file = chosen.raw)"
-      >
-        {{ file?.name ?? t('drop') }}
-      </el-upload>
+      <SheetPicker v-model="file" :prompt="t('drop')" />
       <small class="muted">
         {{ t('rules') }}
         <el-button link type="primary" size="small" @click="saveTemplate">{{ t('template') }}</el-button>

@@ -32,7 +32,6 @@ export default messages({
   cause: ['Cause', '原因'],
   column: ['Column', '列'],
   drop: ['Drop a CSV or XLSX file here, or click to choose one', '将 CSV 或 XLSX 文件拖到此处，或点击选择'],
-  encoding: ['Encoding of a CSV file', 'CSV 文件的编码'],
   failed: [
     'Nothing was imported: {n} row has a fault. | Nothing was imported: {n} rows have faults.',
     '未导入任何数据：{n} 行有错误。',

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef } from 'vue'
-import { ActionButton, AppIcon, common, confirm, download, FieldInput, formatBytes, formatNumber, type Field } from '@/kit'
+import { ActionButton, common, confirm, download, encodingField, FieldInput, formatNumber, SheetPicker, type Field } from '@/kit'
 import ImportResult from './ImportResult.vue'
 import t from './import.messages'
 import { useImport } from './importRun'
@@ -12,18 +12,7 @@ const { result, problem, start, downloadSecrets, busy, secretsWait } = useImport
 const file = shallowRef<File>()
 const choices = ref<Record<string, string | undefined>>({})
 const inputs: Field[] = [
-  {
-    key: 'encoding',
-    label: t('encoding'),
-    placeholder: 'UTF-8',
-    free: true,
-    options: [
-      { value: 'gbk', label: t('gbk') },
-      { value: 'windows-1252', label: t('western') },
-      { value: 'big5', label: 'Big5' },
-      { value: 'shift_jis', label: 'Shift JIS' },
-    ],
-  },
+  encodingField(),
   {
     key: 'dateOrder',
     label: t('dateOrder'),
@@ -58,19 +47,7 @@ const progress = computed(() => {
 <template>
   <el-dialog v-model="open" :title="t('title')" width="760" :close-on-click-modal="false" append-to-body align-center>
     <div class="stack">
-      <el-upload
-        drag
-        accept=".csv,.tsv,.txt,.xlsx"
-        :auto-upload="false"
-        :show-file-list="false"
-        :disabled="busy"
-        :on-change="(chosen) => (file = chosen.raw)"
-      >
-        <div class="row chosen">
-          <AppIcon :name="file ? 'Document' : 'UploadFilled'" />
-          {{ file ? `${file.name} · ${formatBytes(file.size)}` : t('drop') }}
-        </div>
-      </el-upload>
+      <SheetPicker v-model="file" :prompt="t('drop')" :disabled="busy" />
       <small class="muted">
         {{ t('rules') }}
         <ActionButton link type="primary" size="small" :run="() => download('/vehicles/import/template', { format: 'xlsx' })">
@@ -101,13 +78,6 @@ const progress = computed(() => {
 </template>
 
 <style scoped>
-:deep(.el-upload-dragger) {
-  padding: 24px 12px;
-}
-.chosen {
-  justify-content: center;
-  overflow-wrap: anywhere;
-}
 .choices {
   display: grid;
   grid-template-columns: repeat(auto-fit, minmax(220px, 1fr));

@@ -6,7 +6,7 @@ import t from '../distance.messages'
 import HistoryBar from './HistoryBar.vue'
 import { usePeriod } from './period'
 
-type Trip = Schema<'Trip'> & { stop?: Schema<'Stop'> }
+type Trip = Schema<'Trip'> & { stop?: Schema<'TripStop'> }
 
 const props = defineProps<{ vin: string; newest?: number | null }>()
 const period = usePeriod(props.newest ?? null)
