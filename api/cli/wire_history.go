@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"odograph/service/fleet/history"
+)
+
+// openHistory opens the store that the settings choose.
+func (n *Node) openHistory(ctx context.Context) (err error) {
+	var clickHouse *history.ClickHouse
+	if n.cfg.ClickHouse.URL != "" {
+		if clickHouse, err = history.OpenClickHouse(ctx, n.cfg.ClickHouse.URL); err != nil {
+			return fmt.Errorf("clickhouse.url: %w", err)
+		}
+		n.onStop(clickHouse.Close)
+		n.check(failsWith(history.ErrClickHouseDown, clickHouse.Failing))
+	}
+	n.historyStore, err = history.Open(ctx, n.db, n.cfg.Data.Dir, clickHouse)
+	return err
+}
