@@ -42,7 +42,11 @@ func runTask(t *testing.T, s *apitest.Server, task string) {
 }
 
 func TestHistoryIsPagedWholeAcrossYearsAndEqualTimes(t *testing.T) {
-	s := apitest.Start(t)
+	checkPaging(t, nil)
+}
+
+func checkPaging(t *testing.T, stores apitest.Settings) {
+	s := apitest.Start(t, stores)
 	var reports []string
 	var want []any
 	for n := range 1200 { // three for each time, over about four years
@@ -80,7 +84,11 @@ func TestHistoryIsPagedWholeAcrossYearsAndEqualTimes(t *testing.T) {
 }
 
 func TestRetentionRemovesOldReportsWhileIngestGoesOnAndKeepsAParkedState(t *testing.T) {
-	s := apitest.Start(t, apitest.Settings{"history.retention": "48h", "auth.idle_timeout": "2400h", "auth.max_lifetime": "2400h"})
+	checkRetention(t, nil)
+}
+
+func checkRetention(t *testing.T, stores apitest.Settings) {
+	s := apitest.Start(t, stores, apitest.Settings{"history.retention": "48h", "auth.idle_timeout": "2400h", "auth.max_lifetime": "2400h"})
 	var old []string
 	for n := range 4500 {
 		old = append(old, reportAt(-5*secondsInADay-n, `"lat":30,"lon":120,"soc":40`))
@@ -115,7 +123,11 @@ func TestRetentionRemovesOldReportsWhileIngestGoesOnAndKeepsAParkedState(t *test
 }
 
 func TestCurvesAndTracksAreThinnedAndKeepWhatStandsOut(t *testing.T) {
-	s := apitest.Start(t)
+	checkThinning(t, nil)
+}
+
+func checkThinning(t *testing.T, stores apitest.Settings) {
+	s := apitest.Start(t, stores)
 	var reports []string
 	for n := range 3000 {
 		speed, lat := 40+n%5, 30+float64(min(n, 1500))*1e-4
@@ -149,7 +161,11 @@ func TestCurvesAndTracksAreThinnedAndKeepWhatStandsOut(t *testing.T) {
 }
 
 func TestHistoryExportsAsCSVAndGPX(t *testing.T) {
-	s := apitest.Start(t)
+	checkExports(t, nil)
+}
+
+func checkExports(t *testing.T, stores apitest.Settings) {
+	s := apitest.Start(t, stores)
 	reportAs(s, "EXPORTED", reportAt(0, `"lat":30.5,"lon":-97.25,"altitude":12,"current":-4.5`), reportAt(1, `"note":"=1+1","locked":true`), reportAt(3000, `"lat":30.51,"lon":-97.25`))
 
 	file := s.Admin.Get("/vehicles/EXPORTED/history/export")

@@ -36,7 +36,7 @@ var clickHouseTables = []string{
 // A repeated row stays on disk until a merge meets its twin, so every read leaves repeats out itself.
 type ClickHouse struct {
 	*clickHouseClient
-	failing atomic.Bool // the last insert
+	failedAt atomic.Pointer[time.Time] // nil if the last insert succeeded
 }
 
 // OpenClickHouse connects to the database that a URL names, and creates it and its tables if need be.
@@ -78,8 +78,11 @@ func (c *ClickHouse) String() string { return c.server + "/" + c.database }
 // Close ends the connections.
 func (c *ClickHouse) Close() { c.http.CloseIdleConnections() }
 
-// Failing tells whether this node's last insert failed.
-func (c *ClickHouse) Failing() bool { return c.failing.Load() }
+// Failing tells whether this node's inserts fail. It forgets one that was not tried again, as when another node took over.
+func (c *ClickHouse) Failing() bool {
+	at := c.failedAt.Load()
+	return at != nil && time.Since(*at) < 2*statementTimeout
+}
 
 // Gather implements Store. Each insert makes a part on disk, and merges keep up with about one a second.
 func (*ClickHouse) Gather() time.Duration { return time.Second }
@@ -94,7 +97,11 @@ func (c *ClickHouse) Insert(ctx context.Context, rows []Row) (err error) {
 		_, err = c.send(ctx, "INSERT INTO {db}.history (vehicle_id, ts, hash, earliness, fields) FORMAT RowBinary", encodeRows(some))
 		rows = rows[len(some):]
 	}
-	c.failing.Store(err != nil && ctx.Err() == nil)
+	if err == nil {
+		c.failedAt.Store(nil)
+	} else if ctx.Err() == nil {
+		c.failedAt.Store(new(time.Now()))
+	}
 	return err
 }
 

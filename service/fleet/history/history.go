@@ -15,11 +15,7 @@ import (
 	"odograph/service/store"
 )
 
-const (
-	// gather is the pause between two inserts. Large sorted inserts cost the database less for each row.
-	gather   = 200 * time.Millisecond
-	walkRows = 5000
-)
+const walkRows = 5000
 
 // Row is one stored report.
 type Row struct {
@@ -42,6 +38,8 @@ func (r *Row) Place() Place { return Place{TS: r.TS, Hash: r.Hash} }
 type Store interface {
 	// Insert stores the rows that it does not have yet. It may reorder them.
 	Insert(ctx context.Context, rows []Row) error
+	// Gather is the time from one insert to the next, unless reports are piling up.
+	Gather() time.Duration
 	// Read returns a vehicle's first rows after a place, up to and including a time.
 	Read(ctx context.Context, vehicle int64, after Place, to int64, limit int) ([]Row, error)
 	// Prepare makes room for the days after now.
@@ -62,7 +60,7 @@ func Consume(ctx context.Context, j *journal.Journal, s Store) error {
 				return err
 			}
 			caughtUp := reader.Position() >= j.Last()
-			due := time.Now().Add(gather)
+			due := time.Now().Add(s.Gather())
 			if rows = appendRows(rows[:0], batches); len(rows) > 0 {
 				if err := s.Insert(ctx, rows); err != nil {
 					return err

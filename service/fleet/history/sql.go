@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"odograph/service/store"
 )
@@ -36,6 +37,9 @@ type SQL struct {
 func NewSQL(db *store.DB, dataDir string) *SQL {
 	return &SQL{db: db, dataDir: dataDir, listedHour: map[int64]int32{}}
 }
+
+// Gather implements Store. Large sorted inserts cost the database less for each row.
+func (*SQL) Gather() time.Duration { return 200 * time.Millisecond }
 
 // Insert implements Store.
 func (s *SQL) Insert(ctx context.Context, rows []Row) error {
