@@ -40,6 +40,9 @@ func (n *Node) wireTelemetry(ctx context.Context) error {
 	n.run("state consumer", state.NewConsumer(n.journal, lastKnown, n.cache, n.live, n.clock, n.log).Run)
 	fleet.RegisterStates(n.api, state.NewReader(n.journal, lastKnown, n.cache, n.live, n.vehicles))
 
+	if err := n.openHistory(ctx); err != nil {
+		return err
+	}
 	reports := history.New(n.historyStore, n.vehicles, n.cfg.History.Retention, n.clock)
 	if err := reports.Prepare(ctx); err != nil {
 		// Another node may be at it, and the last partition takes any row meanwhile.

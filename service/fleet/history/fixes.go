@@ -26,10 +26,7 @@ type Fix struct {
 // Metres returns the distance to another fix, the short way round.
 func (f *Fix) Metres(to *Fix) float64 { return geo.DistanceHaversine(f.Point, to.Point) }
 
-func (f *Fix) jumpsTo(to *Fix) bool {
-	metres := f.Metres(to)
-	return metres > minJump && metres > maxSpeed*float64(to.TS-f.TS)/1000
-}
+func (f *Fix) jumpsTo(to *Fix) bool { return IsJump(f.Metres(to), to.TS-f.TS) }
 
 // Fixes yields the rows that have a position, without those that jump far away and back.
 func Fixes(rows iter.Seq2[Row, error]) iter.Seq2[Fix, error] {

@@ -30,7 +30,7 @@ func HomeNotes(token string) map[string]string {
 }
 
 // Open returns the store that the settings choose, and refuses if history stands in another.
-// Call it before the journal is claimed. c is nil if clickhouse.url is empty.
+// c is nil if clickhouse.url is empty.
 func Open(ctx context.Context, db *store.DB, dataDir string, c *ClickHouse) (Source, error) {
 	chosen := inDatabase
 	if c != nil {

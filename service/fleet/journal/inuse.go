@@ -8,7 +8,7 @@ import (
 )
 
 // RunningNode names a node that is using a MySQL database, or returns "". After a crash it takes a
-// few seconds to tell. Call it before Claim. An SQLite file is guarded by its folder's lock instead.
+// few seconds to tell. Call it before KeepClaim. An SQLite file is guarded by its folder's lock instead.
 func RunningNode(ctx context.Context, db *store.DB) (string, error) {
 	var first, now claim
 	if err := db.Query(ctx).Take(&first).Error; err != nil || !db.MySQL || first.Beat == 0 {
