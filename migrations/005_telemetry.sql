@@ -14,7 +14,7 @@ CREATE TABLE last_known (
 ) {{table}};
 
 -- bucket is ts in whole minutes. With it first, inserts touch only the pages of the present minute.
-CREATE TABLE history (
+CREATE TABLE reports (
   bucket INT NOT NULL,
   vehicle_id BIGINT NOT NULL,
   ts BIGINT NOT NULL,
@@ -25,12 +25,12 @@ CREATE TABLE history (
 ) {{table}} {{if mysql}}PARTITION BY RANGE (bucket) (PARTITION ahead VALUES LESS THAN MAXVALUE){{else}}WITHOUT ROWID{{end}};
 
 -- The hours in which a vehicle has history, so that a read visits no other buckets.
-CREATE TABLE history_hours (
+CREATE TABLE report_hours (
   vehicle_id BIGINT NOT NULL,
   hour INT NOT NULL,
   PRIMARY KEY (vehicle_id, hour)
 ) {{table}} {{if not mysql}}WITHOUT ROWID{{end}};
-CREATE INDEX history_hours_hour ON history_hours (hour);
+CREATE INDEX report_hours_hour ON report_hours (hour);
 
 -- seq and entry are a row's place in the journal, which makes it unique.
 CREATE TABLE connection_events (

@@ -25,10 +25,10 @@ const (
 //
 // Merges keep the row with the highest earliness, which is the first arrival, as the SQL store does.
 var clickHouseTables = []string{
-	`CREATE TABLE IF NOT EXISTS {db}.history (vehicle_id Int64, ts Int64, hash Int64, earliness UInt64, fields String)
+	`CREATE TABLE IF NOT EXISTS {db}.reports (vehicle_id Int64, ts Int64, hash Int64, earliness UInt64, fields String)
 		ENGINE = ReplacingMergeTree(earliness) PARTITION BY toInt32(intDiv(ts, 86400000))
 		PRIMARY KEY (vehicle_id, ts) ORDER BY (vehicle_id, ts, hash)`,
-	`CREATE TABLE IF NOT EXISTS {db}.history_owner (token String, at DateTime DEFAULT now()) ENGINE = MergeTree ORDER BY at`,
+	`CREATE TABLE IF NOT EXISTS {db}.reports_owner (token String, at DateTime DEFAULT now()) ENGINE = MergeTree ORDER BY at`,
 }
 
 // ClickHouse keeps history in a partition for each UTC day, sorted by vehicle and time.
@@ -94,7 +94,7 @@ func (c *ClickHouse) Insert(ctx context.Context, rows []Row) (err error) {
 	}
 	for len(rows) > 0 && err == nil {
 		some := rows[:fitting(rows)]
-		_, err = c.send(ctx, "INSERT INTO {db}.history (vehicle_id, ts, hash, earliness, fields) FORMAT RowBinary", encodeRows(some))
+		_, err = c.send(ctx, "INSERT INTO {db}.reports (vehicle_id, ts, hash, earliness, fields) FORMAT RowBinary", encodeRows(some))
 		rows = rows[len(some):]
 	}
 	if err == nil {
@@ -174,7 +174,7 @@ func (c *ClickHouse) Read(ctx context.Context, vehicle int64, after Place, to in
 }
 
 func (c *ClickHouse) readStretch(ctx context.Context, rows []Row, vehicle int64, after Place, to int64, limit int) ([]Row, error) {
-	reply, err := c.send(ctx, fmt.Sprintf(`SELECT vehicle_id, ts, hash, earliness, fields FROM {db}.history
+	reply, err := c.send(ctx, fmt.Sprintf(`SELECT vehicle_id, ts, hash, earliness, fields FROM {db}.reports
 		WHERE vehicle_id = %d AND ts >= %d AND ts <= %d AND (ts > %[2]d OR hash > %[4]d)
 		ORDER BY ts, hash, earliness DESC LIMIT 1 BY ts, hash LIMIT %d FORMAT RowBinary`, vehicle, after.TS, to, after.Hash, limit-len(rows)), nil)
 	if err != nil {
@@ -189,5 +189,5 @@ func (c *ClickHouse) days(ctx context.Context, first, last int64) ([]int64, erro
 }
 
 func (c *ClickHouse) parts() string {
-	return "system.parts WHERE database = '" + c.database + "' AND table = 'history' AND active"
+	return "system.parts WHERE database = '" + c.database + "' AND table = 'reports' AND active"
 }

@@ -24,16 +24,16 @@ func (c *ClickHouse) Expire(ctx context.Context, before time.Time) error {
 		return err
 	}
 	for _, day := range days {
-		err := c.exec(ctx, "ALTER TABLE {db}.history DROP PARTITION %d", day)
+		err := c.exec(ctx, "ALTER TABLE {db}.reports DROP PARTITION %d", day)
 		if said, _ := errors.AsType[refusal](err); err != nil && !strings.HasPrefix(string(said), tooLargeToDrop) {
 			return err
 		}
 	}
-	left, err := c.integer(ctx, "SELECT ts FROM {db}.history WHERE ts < %d LIMIT 1", cutoff)
+	left, err := c.integer(ctx, "SELECT ts FROM {db}.reports WHERE ts < %d LIMIT 1", cutoff)
 	if err != nil || left == 0 {
 		return err
 	}
-	return c.exec(ctx, "ALTER TABLE {db}.history DELETE WHERE ts < %d", cutoff)
+	return c.exec(ctx, "ALTER TABLE {db}.reports DELETE WHERE ts < %d", cutoff)
 }
 
 // Usage implements Store.
@@ -57,7 +57,7 @@ func (c *ClickHouse) growth(ctx context.Context, now time.Time, bytes int64) (in
 	var sample []int64 // the count, and the oldest time
 	present := now.UnixMilli()
 	for _, millis := range []int64{bucketMillis, hourMillis, dayMillis} {
-		sample, err = c.integers(ctx, "SELECT toInt64(count()), min(ts) FROM {db}.history WHERE ts >= %d AND ts < %d", present-millis, present)
+		sample, err = c.integers(ctx, "SELECT toInt64(count()), min(ts) FROM {db}.reports WHERE ts >= %d AND ts < %d", present-millis, present)
 		if err != nil {
 			return 0, err
 		}

@@ -19,7 +19,7 @@ type Source interface {
 
 // Count implements Source.
 func (s *SQL) Count(ctx context.Context) (rows int64, err error) {
-	err = s.db.Query(ctx).Table("history").Count(&rows).Error
+	err = s.db.Query(ctx).Table("reports").Count(&rows).Error
 	return rows, err
 }
 
@@ -27,7 +27,7 @@ func (s *SQL) Count(ctx context.Context) (rows int64, err error) {
 func (s *SQL) Dump(ctx context.Context, from int64, visit func(Row) error) error {
 	var row Row
 	var fields sql.RawBytes
-	return s.db.EachRow(ctx, "SELECT vehicle_id, ts, hash, received_at, fields FROM history WHERE bucket >= ? ORDER BY bucket",
+	return s.db.EachRow(ctx, "SELECT vehicle_id, ts, hash, received_at, fields FROM reports WHERE bucket >= ? ORDER BY bucket",
 		[]any{from / bucketMillis}, []any{&row.Vehicle, &row.TS, &row.Hash, &row.ReceivedAt, &fields}, func() error {
 			row.Fields = slices.Clone([]byte(fields))
 			return visit(row)
@@ -49,7 +49,7 @@ func (c *ClickHouse) Dump(ctx context.Context, from int64, visit func(Row) error
 }
 
 func (c *ClickHouse) dumpRange(ctx context.Context, from, to int64, visit func(Row) error) error {
-	vehicles, err := c.integers(ctx, "SELECT DISTINCT vehicle_id FROM {db}.history WHERE ts >= %d AND ts <= %d", from, to)
+	vehicles, err := c.integers(ctx, "SELECT DISTINCT vehicle_id FROM {db}.reports WHERE ts >= %d AND ts <= %d", from, to)
 	for _, vehicle := range vehicles {
 		for row, err := range Walk(ctx, c, vehicle, from, to) {
 			if err == nil {

@@ -76,7 +76,7 @@ func (c *ClickHouse) recognise(ctx context.Context, db *store.DB) error {
 // moveIn makes ClickHouse the home of an installation that has no history yet.
 func (c *ClickHouse) moveIn(ctx context.Context, db *store.DB, home string) error {
 	var buckets []int64
-	if err := db.Query(ctx).Table("history").Limit(1).Pluck("bucket", &buckets).Error; err != nil {
+	if err := db.Query(ctx).Table("reports").Limit(1).Pluck("bucket", &buckets).Error; err != nil {
 		return err
 	}
 	if len(buckets) > 0 {
@@ -109,7 +109,7 @@ func (c *ClickHouse) Bears(ctx context.Context, token string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	owner, err := c.text(ctx, "SELECT token FROM {db}.history_owner ORDER BY at, token LIMIT 1")
+	owner, err := c.text(ctx, "SELECT token FROM {db}.reports_owner ORDER BY at, token LIMIT 1")
 	if err != nil || owner == "" && rows == 0 {
 		return false, err
 	}
@@ -121,7 +121,7 @@ func (c *ClickHouse) Bears(ctx context.Context, token string) (bool, error) {
 
 // Mark puts a token of letters and digits on an unused database.
 func (c *ClickHouse) Mark(ctx context.Context, token string) error {
-	if _, err := c.send(ctx, "INSERT INTO {db}.history_owner (token) FORMAT TabSeparated", []byte(token+"\n")); err != nil {
+	if _, err := c.send(ctx, "INSERT INTO {db}.reports_owner (token) FORMAT TabSeparated", []byte(token+"\n")); err != nil {
 		return err
 	}
 	_, err := c.Bears(ctx, token) // another installation may have come at the same moment
@@ -136,7 +136,7 @@ func (c *ClickHouse) reserveVehicleIDs(ctx context.Context, db *store.DB) error 
 	if err := db.Query(ctx).Raw("SELECT id FROM " + known).Scan(&highest).Error; err != nil {
 		return err
 	}
-	unknown, err := c.integer(ctx, "SELECT max(vehicle_id) FROM {db}.history WHERE vehicle_id > %d", highest)
+	unknown, err := c.integer(ctx, "SELECT max(vehicle_id) FROM {db}.reports WHERE vehicle_id > %d", highest)
 	if err != nil || unknown <= highest {
 		return err
 	}

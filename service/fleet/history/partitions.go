@@ -25,7 +25,7 @@ func (s *SQL) partitions(ctx context.Context) (all []partition, err error) {
 	var p partition
 	var end string
 	err = s.db.EachRow(ctx, `SELECT partition_name, partition_description, data_length FROM information_schema.partitions
-		WHERE table_schema = DATABASE() AND table_name = 'history' ORDER BY partition_ordinal_position`,
+		WHERE table_schema = DATABASE() AND table_name = 'reports' ORDER BY partition_ordinal_position`,
 		nil, []any{&p.name, &end, &p.bytes}, func() (err error) {
 			if p.end = math.MaxInt64; end != "MAXVALUE" {
 				p.end, err = strconv.ParseInt(end, 10, 64)
@@ -69,13 +69,13 @@ func (s *SQL) Expire(ctx context.Context, before time.Time) error {
 		return err
 	}
 	// Hours go before their rows, so that a late report in between is at worst deleted, never hidden.
-	if _, err := s.db.DeleteInSteps(ctx, "history_hours", "vehicle_id, hour", "hour < ?", hour); err != nil {
+	if _, err := s.db.DeleteInSteps(ctx, "report_hours", "vehicle_id, hour", "hour < ?", hour); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	clear(s.listedHour)
 	s.mu.Unlock()
-	_, err := s.db.DeleteInSteps(ctx, "history", "bucket, vehicle_id, ts, hash", "bucket < ?", cutoff)
+	_, err := s.db.DeleteInSteps(ctx, "reports", "bucket, vehicle_id, ts, hash", "bucket < ?", cutoff)
 	return err
 }
 
@@ -109,7 +109,7 @@ func (s *SQL) alter(ctx context.Context, change string) error {
 	if _, err := conn.ExecContext(ctx, "SET SESSION lock_wait_timeout = 5"); err != nil {
 		return err
 	}
-	if _, err := conn.ExecContext(ctx, "ALTER TABLE history "+change); err != nil {
+	if _, err := conn.ExecContext(ctx, "ALTER TABLE reports "+change); err != nil {
 		return fmt.Errorf("changing the partitions of history: %w", err)
 	}
 	return nil

@@ -29,7 +29,7 @@ type SQL struct {
 	dataDir string
 
 	mu         sync.Mutex
-	listedHour map[int64]int32 // by vehicle, the hour last written to history_hours
+	listedHour map[int64]int32 // by vehicle, the hour last written to report_hours
 	values     []any
 }
 
@@ -55,8 +55,8 @@ func (s *SQL) Insert(ctx context.Context, rows []Row) error {
 		}
 	}
 	err := s.db.InsertBulk(ctx,
-		store.Bulk{Table: "history", Columns: []string{"bucket", "vehicle_id", "ts", "hash", "received_at", "fields"}, Values: values},
-		store.Bulk{Table: "history_hours", Columns: []string{"vehicle_id", "hour"}, Values: hours})
+		store.Bulk{Table: "reports", Columns: []string{"bucket", "vehicle_id", "ts", "hash", "received_at", "fields"}, Values: values},
+		store.Bulk{Table: "report_hours", Columns: []string{"vehicle_id", "hour"}, Values: hours})
 	if err != nil {
 		clear(s.listedHour)
 	}
@@ -78,7 +78,7 @@ func sortByKey(rows []Row) {
 func (s *SQL) Read(ctx context.Context, vehicle int64, after Place, to int64, limit int) (rows []Row, err error) {
 	for first := after.TS / hourMillis; len(rows) < limit; {
 		var hours []int64
-		err = s.db.Query(ctx).Table("history_hours").Where("vehicle_id = ? AND hour BETWEEN ? AND ?", vehicle, first, to/hourMillis).
+		err = s.db.Query(ctx).Table("report_hours").Where("vehicle_id = ? AND hour BETWEEN ? AND ?", vehicle, first, to/hourMillis).
 			Order("hour").Limit(hoursInRead).Pluck("hour", &hours).Error
 		if err != nil || len(hours) == 0 {
 			break
@@ -101,7 +101,7 @@ func (s *SQL) readHours(ctx context.Context, rows []Row, vehicle int64, hours []
 	if len(buckets) == 0 {
 		return rows, nil
 	}
-	table := "history"
+	table := "reports"
 	if s.db.MySQL {
 		table += " FORCE INDEX (PRIMARY)"
 	}

@@ -55,7 +55,7 @@ func (s *SQL) growth(ctx context.Context, now time.Time) (int64, error) {
 	var sample struct{ Reports, Bytes, Oldest int64 }
 	for _, minutes := range []int64{1, hourBuckets, dayBuckets} {
 		err := s.db.Query(ctx).Raw(`SELECT COUNT(*) AS reports, COALESCE(SUM(LENGTH(fields)), 0) AS bytes, COALESCE(MIN(bucket), 0) AS oldest
-			FROM (SELECT bucket, fields FROM history WHERE bucket >= ? AND bucket < ? ORDER BY bucket DESC LIMIT ?) newest`,
+			FROM (SELECT bucket, fields FROM reports WHERE bucket >= ? AND bucket < ? ORDER BY bucket DESC LIMIT ?) newest`,
 			present-minutes, present, 300*enoughRows).Scan(&sample).Error
 		if err != nil {
 			return 0, err
