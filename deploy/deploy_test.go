@@ -109,7 +109,7 @@ func TestClusterRunsWithItsComposeSettings(t *testing.T) {
 	settings, group := settingsOf(t, "compose.cluster.yaml", "node1"), apitest.StartCluster(t)
 	require.Equal(t, group.Settings["redis.mode"], settings["redis.mode"])
 	serves(t, settings, group.Settings, apitest.Settings{
-		"nats.url": apitest.StartNATS(t), "clickhouse.url": apitest.ClickHouseDatabase(t), "files.dir": t.TempDir(), "mqtt.drain": "0",
+		"nats.url": apitest.StartNATS(t), "clickhouse.url": apitest.StartClickHouse(t).Database(), "files.dir": t.TempDir(), "mqtt.drain": "0",
 	})
 }
 
