@@ -67,8 +67,13 @@ func (s *Scheduler) call(ctx context.Context, name string) (result string, err e
 // beat vouches for a run until ctx ends. The next beat makes up for one that fails.
 func (s *Scheduler) beat(ctx context.Context, id int64) {
 	for store.Pause(ctx, beatEvery) {
-		s.DB.Query(ctx).Model(&Run{ID: id}).UpdateColumn("alive_at", gorm.Expr(s.DB.EpochNow()))
+		s.amend(ctx, id, "alive_at", gorm.Expr(s.DB.EpochNow()))
 	}
+}
+
+// amend sets one column of a run, if the database can be reached.
+func (s *Scheduler) amend(ctx context.Context, id int64, column string, value any) {
+	_ = s.DB.Write(ctx, func(query *gorm.DB) error { return query.Model(&Run{ID: id}).UpdateColumn(column, value).Error })
 }
 
 // end stores how a run ended, waiting for the database if need be, and does what its job asks for after a failure.

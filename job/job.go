@@ -71,10 +71,7 @@ type Query struct {
 
 // Jobs lists jobs.
 func (s *Scheduler) Jobs(ctx context.Context, q Query) (model.Page[Job], error) {
-	query := store.Filter(s.DB.Query(ctx), "task = ?", q.Task)
-	if q.Enabled != "" {
-		query = query.Where("enabled = ?", q.Enabled == "true")
-	}
+	query := store.FilterFlag(store.Filter(s.DB.Query(ctx), "task = ?", q.Task), "enabled", q.Enabled)
 	page, err := store.List[Job](query, q.ListQuery, store.Listing{
 		Search: []string{"name", "task"}, Default: "name",
 		Sorts: map[string]string{"name": "name", "task": "task", "lastRunAt": "last_run_at", "createdAt": "id"},

@@ -38,7 +38,7 @@ func (s *Scheduler) tell(ctx context.Context, job Job, run Run) {
 	}
 	if err := errors.Join(mailed, posted); err != nil {
 		s.Log.Warn("the notice of a failed job was not delivered", "job", job.Name, "error", err)
-		s.DB.Query(ctx).Model(&run).UpdateColumn("error", run.Error+"\nIts notice was not delivered: "+err.Error())
+		s.amend(ctx, run.ID, "error", run.Error+"\nIts notice was not delivered: "+err.Error())
 	}
 }
 

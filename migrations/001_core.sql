@@ -44,10 +44,13 @@ CREATE TABLE operation_logs (
   object {{text 255}} NOT NULL,
   changes {{longtext}}
 ) {{table}};
-CREATE INDEX operation_logs_created ON operation_logs (created_at);
+CREATE INDEX operation_logs_created ON operation_logs (created_at, id, dept_id, status);
 CREATE INDEX operation_logs_user ON operation_logs (user_id);
-CREATE INDEX operation_logs_dept ON operation_logs (dept_id);
-CREATE INDEX operation_logs_operation ON operation_logs (operation);
+CREATE INDEX operation_logs_dept ON operation_logs (dept_id, created_at);
+CREATE INDEX operation_logs_operation ON operation_logs (operation, created_at, id, dept_id);
+CREATE INDEX operation_logs_request ON operation_logs (request_id);
+CREATE INDEX operation_logs_name ON operation_logs (username, created_at);
+CREATE INDEX operation_logs_status ON operation_logs (status);
 
 CREATE TABLE login_logs (
   id {{id}},
@@ -62,11 +65,12 @@ CREATE TABLE login_logs (
   succeeded BOOLEAN NOT NULL,
   code {{exact 64}} NOT NULL
 ) {{table}};
-CREATE INDEX login_logs_created ON login_logs (created_at);
+CREATE INDEX login_logs_created ON login_logs (created_at, id, dept_id);
 CREATE INDEX login_logs_name ON login_logs (username, created_at);
 CREATE INDEX login_logs_network ON login_logs (network, created_at);
 CREATE INDEX login_logs_user ON login_logs (user_id, network);
-CREATE INDEX login_logs_dept ON login_logs (dept_id);
+CREATE INDEX login_logs_dept ON login_logs (dept_id, created_at);
+CREATE INDEX login_logs_succeeded ON login_logs (succeeded, created_at);
 
 CREATE TABLE error_logs (
   id {{id}},

@@ -92,8 +92,3 @@ CREATE TABLE nodes (
   alive_at BIGINT NOT NULL,
   report {{longtext}} NOT NULL
 ) {{table}};
-
-CREATE INDEX operation_logs_request ON operation_logs (request_id);
-CREATE INDEX operation_logs_name ON operation_logs (username, created_at);
-CREATE INDEX operation_logs_status ON operation_logs (status);
-CREATE INDEX login_logs_succeeded ON login_logs (succeeded, created_at);

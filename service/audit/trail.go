@@ -63,5 +63,5 @@ func (t *Trail) Failure(ctx context.Context, method, path string) {
 func (t *Trail) store(ctx context.Context, row any) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	return t.db.Query(ctx).Create(row).Error
+	return t.db.Insert(ctx, row)
 }

@@ -80,7 +80,8 @@ func readSettings(query *gorm.DB) (Settings, error) {
 	if err := query.Take(&row).Error; err != nil {
 		return settings, err
 	}
-	return settings, json.Unmarshal([]byte(row.Content), &settings)
+	err := json.Unmarshal([]byte(row.Content), &settings)
+	return settings, err
 }
 
 // UpdateSettings changes the settings that the patch names.

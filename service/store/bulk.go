@@ -96,21 +96,3 @@ func (db *DB) EachRow(ctx context.Context, query string, args, into []any, visit
 	}
 	return rows.Err()
 }
-
-// DeleteInSteps deletes the rows that meet a condition, a few at a time so that other writers are not
-// held up, and returns how many. key lists the primary key's columns.
-func (db *DB) DeleteInSteps(ctx context.Context, table, key, condition string, args ...any) (deleted int64, err error) {
-	const step = 2000
-	rows := fmt.Sprintf("FROM %s WHERE %s LIMIT %d", table, condition, step)
-	if !db.MySQL {
-		rows = fmt.Sprintf("FROM %s WHERE (%s) IN (SELECT %[2]s %s)", table, key, rows)
-	}
-	for last := int64(step); last == step && err == nil; deleted += last {
-		err = db.Tx(ctx, func(tx *Tx) error {
-			result := tx.Exec("DELETE "+rows, args...)
-			last = result.RowsAffected
-			return result.Error
-		})
-	}
-	return deleted, err
-}

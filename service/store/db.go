@@ -25,6 +25,9 @@ import (
 	"odograph/model"
 )
 
+// collation is how MySQL compares text: without case.
+const collation = "utf8mb4_unicode_520_ci"
+
 // DB is the node's database.
 type DB struct {
 	SQL   *sql.DB // for bulk work that GORM would slow down
@@ -104,13 +107,13 @@ func mysqlDSN(text string) (*mysqldriver.Config, error) {
 		dsn.Params = map[string]string{}
 	}
 	dsn.Params["time_zone"], dsn.Params["sql_mode"] = "'+00:00'", "'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY,NO_ENGINE_SUBSTITUTION'"
-	return dsn, dsn.Apply(mysqldriver.Charset("utf8mb4", "utf8mb4_unicode_520_ci"), mysqldriver.TimeTruncate(time.Millisecond))
+	return dsn, dsn.Apply(mysqldriver.Charset("utf8mb4", collation), mysqldriver.TimeTruncate(time.Millisecond))
 }
 
 // Close ends all connections.
 func (db *DB) Close() { _ = db.SQL.Close() }
 
-// Query starts a statement outside any transaction. While the database is known to be down, it fails at once.
+// Query starts a read outside any transaction. While the database is known to be down, it fails at once.
 func (db *DB) Query(ctx context.Context) *gorm.DB {
 	query := db.orm.WithContext(ctx)
 	if db.Down() {

@@ -79,7 +79,7 @@ func (db *DB) afterCommit(ctx context.Context, tx *Tx) {
 func (db *DB) Relay(ctx context.Context) error {
 	Every(ctx, relayEvery, func() {
 		var due []string
-		if err := db.quietly(ctx).Model(&Message{}).Where("due_at <= ?", time.Now()).Distinct().Pluck("topic", &due).Error; err != nil {
+		if err := db.Query(Quietly(ctx)).Model(&Message{}).Where("due_at <= ?", time.Now()).Distinct().Pluck("topic", &due).Error; err != nil {
 			return // Watch reports a database that is down
 		}
 		if slices.Contains(due, deleteTopic) {
@@ -123,7 +123,7 @@ func (db *DB) relayMessages(ctx context.Context) error {
 func (db *DB) runDeletes(ctx context.Context, dueBy time.Time) error {
 	for after := int64(0); ; {
 		var rows []Message
-		err := db.quietly(ctx).Where("topic = ? AND due_at <= ? AND id > ?", deleteTopic, dueBy, after).Order("id").Limit(relayBatch).Find(&rows).Error
+		err := db.Query(Quietly(ctx)).Where("topic = ? AND due_at <= ? AND id > ?", deleteTopic, dueBy, after).Order("id").Limit(relayBatch).Find(&rows).Error
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -145,7 +145,7 @@ func (db *DB) remove(ctx context.Context, rows []Message) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return db.Tx(context.WithValue(ctx, quiet{}, true), func(tx *Tx) error { return tx.Delete(&rows).Error })
+	return db.Tx(Quietly(ctx), func(tx *Tx) error { return tx.Delete(&rows).Error })
 }
 
 // repairCache brings a Redis that was away up to date before it is read again.

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
 	"odograph/model"
@@ -31,14 +30,15 @@ type statementLog struct {
 	slow      []SlowStatement
 }
 
-// quiet marks the context of the store's own polling, which is not counted.
+// Scan logs through a recorder of GORM's own, which would otherwise write the values into the statement.
+func init() { logger.RecorderParamsFilter = new(statementLog).ParamsFilter }
+
 type quiet struct{}
 
-func (db *DB) quietly(ctx context.Context) *gorm.DB {
-	return db.Query(context.WithValue(ctx, quiet{}, true))
-}
+// Quietly marks background work, whose statements [DB.Statements] does not count.
+func Quietly(ctx context.Context) context.Context { return context.WithValue(ctx, quiet{}, true) }
 
-// Statements is how many statements the node has run through GORM, apart from the store's own polling.
+// Statements is how many statements the node has run through GORM, apart from background work.
 func (db *DB) Statements() int64 { return db.statements.count.Load() }
 
 // SlowStatements returns the node's latest slow statements, newest first.

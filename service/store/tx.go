@@ -44,6 +44,22 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 	options := &sql.TxOptions{Isolation: sql.LevelReadCommitted}
 	if !db.MySQL {
 		options = nil
+	}
+	return db.Write(ctx, func(query *gorm.DB) error {
+		return query.Transaction(func(orm *gorm.DB) error {
+			tx.DB = orm
+			if err := work(tx); err != nil {
+				return err
+			}
+			return tx.queueDeletes()
+		}, options)
+	})
+}
+
+// Write runs a statement that needs no transaction. On SQLite it waits its turn: one that
+// only polled for the lock would starve while a backlog is written.
+func (db *DB) Write(ctx context.Context, statement func(*gorm.DB) error) error {
+	if !db.MySQL {
 		select {
 		case db.writer <- struct{}{}:
 			defer func() { <-db.writer }()
@@ -55,13 +71,12 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 	if query.Error != nil {
 		return query.Error
 	}
-	return query.Transaction(func(orm *gorm.DB) error {
-		tx.DB = orm
-		if err := work(tx); err != nil {
-			return err
-		}
-		return tx.queueDeletes()
-	}, options)
+	return statement(query)
+}
+
+// Insert is Write for one new row.
+func (db *DB) Insert(ctx context.Context, row any) error {
+	return db.Write(ctx, func(query *gorm.DB) error { return query.Create(row).Error })
 }
 
 // Locked starts a read that holds its rows until the transaction ends.

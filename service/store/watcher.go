@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"time"
 )
 
 // watcher is the connection that checks the database.
@@ -34,18 +33,5 @@ func (w *watcher) release() {
 	if w.conn != nil {
 		_ = w.conn.Close()
 		w.conn = nil
-	}
-}
-
-// Every calls work now and then at each interval, until ctx ends.
-func Every(ctx context.Context, interval time.Duration, work func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for ctx.Err() == nil {
-		work()
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-		}
 	}
 }

@@ -19,6 +19,7 @@ var (
 	errOwnerLacks    = model.Invalid("owner_lacks_permission", "the token's owner does not have %s", "令牌所有者没有 %s 权限")
 	errOutlives      = model.Forbidden("outlives_token", "a token cannot issue one that lasts longer than itself", "令牌不能签发有效期比自身更长的令牌").At("expiresAt")
 	errPastExpiry    = model.Invalid("expiry_in_past", "expiresAt has already passed", "过期时间不能早于当前时间").At("expiresAt")
+	errFarExpiry     = model.Invalid("expiry_too_far", "expiresAt is after the year 9999; leave it out for a token that never expires", "过期时间不能晚于 9999 年；永不过期请留空").At("expiresAt")
 )
 
 // TokenInput describes a new API token.
@@ -50,6 +51,9 @@ func (s *Service) CreateToken(ctx context.Context, in TokenInput) (IssuedToken, 
 	}
 	if in.ExpiresAt != nil && !in.ExpiresAt.After(s.clock()) {
 		return IssuedToken{}, errPastExpiry
+	}
+	if in.ExpiresAt != nil && in.ExpiresAt.UTC().Year() > 9999 {
+		return IssuedToken{}, errFarExpiry
 	}
 	if in.DeptID != nil {
 		if err := s.CheckDept(ctx, "token:add", *in.DeptID); err != nil {

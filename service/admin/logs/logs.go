@@ -13,10 +13,13 @@ import (
 )
 
 // Service reads the logs.
-type Service struct{ db *store.DB }
+type Service struct {
+	db     *store.DB
+	totals *store.Totals
+}
 
 // New makes the service.
-func New(db *store.DB) *Service { return &Service{db} }
+func New(db *store.DB) *Service { return &Service{db, store.NewTotals()} }
 
 // Query holds the filters that all logs have.
 type Query struct {
@@ -52,8 +55,8 @@ func (s *Service) narrowed(ctx context.Context, permission string, q Query) *gor
 }
 
 // newestFirst sorts only by time, since any other order would read a whole log.
-func newestFirst(search ...string) store.Listing {
-	return store.Listing{Search: search, Sorts: map[string]string{"createdAt": "created_at"}, Default: "-createdAt"}
+func (s *Service) newestFirst(search ...string) store.Listing {
+	return store.Listing{Search: search, Sorts: map[string]string{"createdAt": "created_at"}, Default: "-createdAt", Totals: s.totals}
 }
 
 // Operations lists writes and downloads.
@@ -66,20 +69,17 @@ func (s *Service) Operations(ctx context.Context, q OperationQuery) (model.Page[
 	case "false":
 		query = query.Where("status >= 400")
 	}
-	return store.List[model.OperationLog](query, q.ListQuery, newestFirst("username", "object", "path", "address"))
+	return store.List[model.OperationLog](query, q.ListQuery, s.newestFirst("username", "object", "path", "address"))
 }
 
 // Logins lists attempts to sign in.
 func (s *Service) Logins(ctx context.Context, q LoginQuery) (model.Page[model.LoginLog], error) {
-	query := s.narrowed(ctx, "log:list", q.Query)
-	if q.Succeeded != "" {
-		query = query.Where("succeeded = ?", q.Succeeded == "true")
-	}
-	return store.List[model.LoginLog](query, q.ListQuery, newestFirst("username", "address"))
+	query := store.FilterFlag(s.narrowed(ctx, "log:list", q.Query), "succeeded", q.Succeeded)
+	return store.List[model.LoginLog](query, q.ListQuery, s.newestFirst("username", "address"))
 }
 
 // Errors lists the requests that failed through the server's fault.
 func (s *Service) Errors(ctx context.Context, q ErrorQuery) (model.Page[model.ErrorLog], error) {
 	query := store.Filter(s.narrowed(ctx, "error:list", q.Query), "request_id = ?", strings.TrimSpace(q.RequestID))
-	return store.List[model.ErrorLog](query, q.ListQuery, newestFirst("request_id", "path", "message"))
+	return store.List[model.ErrorLog](query, q.ListQuery, s.newestFirst("request_id", "path", "message"))
 }

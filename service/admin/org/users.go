@@ -3,7 +3,6 @@ package org
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -57,8 +56,7 @@ func (s *Service) Users(ctx context.Context, q UserQuery) (model.Page[User], err
 	query := store.InScope(s.db.Query(ctx), "dept_id", scope)
 	query = store.Filter(query, "id IN (SELECT user_id FROM user_roles WHERE role_id = ?)", q.RoleID)
 	query = store.Filter(query, "id IN (SELECT user_id FROM user_posts WHERE post_id = ?)", q.PostID)
-	query = filterFlag(filterFlag(query, "enabled", q.Enabled), "service", q.Service)
-	q.Q = strings.ToLower(q.Q) // user names are compared exactly
+	query = store.FilterFlag(store.FilterFlag(query, "enabled", q.Enabled), "service", q.Service)
 	page, err := store.List[model.User](query, q.ListQuery, store.Listing{
 		Search: []string{"username", "nickname", "phone", "email"},
 		Sorts:  map[string]string{"username": "username", "nickname": "nickname", "enabled": "enabled", "createdAt": "id"},
@@ -68,13 +66,6 @@ func (s *Service) Users(ctx context.Context, q UserQuery) (model.Page[User], err
 	}
 	users, err := named(s.db.Query(ctx), depts, page.Items)
 	return model.Page[User]{Items: users, Total: page.Total}, err
-}
-
-func filterFlag(query *gorm.DB, column, value string) *gorm.DB {
-	if value == "" {
-		return query
-	}
-	return query.Where(column+" = ?", value == "true")
 }
 
 // User reads one user.
