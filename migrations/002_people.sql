@@ -102,7 +102,9 @@ CREATE TABLE code_requests (
   channel {{exact 8}} NOT NULL,
   recipient {{exact 254}} NOT NULL,
   purpose {{exact 16}} NOT NULL,
-  network {{exact 49}} NOT NULL
+  network {{exact 49}} NOT NULL,
+  tries INT NOT NULL,
+  used BOOLEAN NOT NULL
 ) {{table}};
 CREATE INDEX code_requests_recipient ON code_requests (recipient, created_at);
 CREATE INDEX code_requests_network ON code_requests (network, created_at);

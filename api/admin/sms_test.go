@@ -155,11 +155,11 @@ func TestNoSecretIsShownOrKept(t *testing.T) {
 	}
 	var replies string
 	require.NoError(t, s.SQL().QueryRow("SELECT GROUP_CONCAT(reply) FROM idempotency").Scan(&replies))
-	stored := s.Redis().HGetAll(t.Context(), "auth:sms:login:+86"+bobsPhone).Val()
-	require.Len(t, stored["hash"], 64)
+	stored := s.Redis().Get(t.Context(), "auth:sms:login:+86"+bobsPhone).Val()
+	require.Len(t, stored, 64)
 	seen += replies + s.Output() + string(s.Admin.Get("/auth/me").Body)
 	for _, secret := range []string{password, apitest.UserPassword, apitest.AdminPassword, "$argon2", token, s.Admin.Token} {
 		require.NotContains(t, seen, secret)
 	}
-	require.NotRegexp(t, `\b`+code+`\b`, seen+fmt.Sprint(stored))
+	require.NotRegexp(t, `\b`+code+`\b`, seen+stored)
 }

@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math/big"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"gorm.io/gorm"
 
 	"odograph/cache"
 	"odograph/model"
@@ -29,19 +31,6 @@ var (
 	errTooManyCodes = model.TooMany("too_many_codes", "too many codes were asked for; try again in %s", "验证码请求过于频繁，请在 %s 后重试")
 )
 
-// keepScript replaces any earlier code. ARGV: its hash, when it expires, and its lifetime.
-var keepScript = redis.NewScript(`
-redis.call('HSET', KEYS[1], 'hash', ARGV[1], 'expiresAt', ARGV[2], 'tries', 0)
-return redis.call('PEXPIRE', KEYS[1], ARGV[3])`)
-
-// spendScript returns 1 for the right code, once. ARGV: a hash, the time, and the wrong tries that end a code.
-var spendScript = redis.NewScript(`
-local code = redis.call('HMGET', KEYS[1], 'hash', 'expiresAt')
-if not code[1] or tonumber(ARGV[2]) >= tonumber(code[2]) then return 0 end
-if code[1] == ARGV[1] then return redis.call('DEL', KEYS[1]) end
-if redis.call('HINCRBY', KEYS[1], 'tries', 1) >= tonumber(ARGV[3]) then redis.call('DEL', KEYS[1]) end
-return 0`)
-
 // claim is what a code proves: that this user can be reached at this phone or mailbox.
 type claim struct {
 	channel   string // "sms" or "mail"
@@ -50,11 +39,14 @@ type claim struct {
 	userID    int64 // 0 if the phone has no account
 }
 
-// codeRequest is the log row that limits are rebuilt from.
+// codeRequest is the record of a code, which limits are rebuilt from too. Redis holds only the code's
+// hash, so nothing that it forgets or brings back revives a code that was used, replaced or guessed at.
 type codeRequest struct {
 	ID                                   int64
 	CreatedAt                            time.Time
 	Channel, Recipient, Purpose, Network string
+	Tries                                int
+	Used                                 bool
 }
 
 // CodeSent tells a form how long to wait.
@@ -77,7 +69,7 @@ func (s *Service) issue(ctx context.Context, c claim) (string, error) {
 	if refusal != nil {
 		return "", errTooManyCodes.With((refusal.Wait + time.Second - 1).Truncate(time.Second)).After(refusal.Wait)
 	}
-	if err := s.db.Query(ctx).Create(&request).Error; err != nil {
+	if err := s.db.Insert(ctx, &request); err != nil {
 		return "", err
 	}
 	number, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
@@ -86,7 +78,7 @@ func (s *Service) issue(ctx context.Context, c claim) (string, error) {
 	}
 	code := fmt.Sprintf("%06d", number)
 	return code, s.cache.Volatile(func(r redis.UniversalClient) error {
-		return keepScript.Run(ctx, r, c.keys(), s.hash(c, code), s.clock().Add(codeLifetime).UnixMilli(), codeLifetime.Milliseconds()).Err()
+		return r.Set(ctx, c.key(), s.hash(c, request.ID, code), codeLifetime).Err()
 	})
 }
 
@@ -111,25 +103,38 @@ func (s *Service) limits(request codeRequest) []cache.Limit {
 	}
 }
 
-// spend uses a code up, or counts a wrong try.
+// spend uses the recipient's latest code up, or counts a wrong try.
 func (s *Service) spend(ctx context.Context, c claim, code string) error {
-	var right bool
+	var request codeRequest
+	latest := s.db.Query(ctx).Where("recipient = ? AND purpose = ? AND created_at > ?", c.recipient, c.purpose, s.clock().Add(-codeLifetime))
+	if err := latest.Last(&request).Error; err != nil {
+		return store.Found(err, errWrongCode)
+	}
+	var kept string
 	err := s.cache.Volatile(func(r redis.UniversalClient) (err error) {
-		right, err = spendScript.Run(ctx, r, c.keys(), s.hash(c, strings.TrimSpace(code)), s.clock().UnixMilli(), codeTries).Bool()
+		kept, err = r.Get(ctx, c.key()).Result()
 		return err
 	})
-	if err == nil && (!right || c.userID == 0) {
-		return errWrongCode
+	if err != nil && !errors.Is(err, redis.Nil) {
+		return err
 	}
-	return err
+	right := hmac.Equal([]byte(kept), []byte(s.hash(c, request.ID, strings.TrimSpace(code)))) && c.userID != 0
+	// A client that leaves must not escape the count.
+	return s.db.Write(context.WithoutCancel(ctx), func(query *gorm.DB) error {
+		tried := query.Exec("UPDATE code_requests SET tries = tries + 1, used = ? WHERE id = ? AND tries < ? AND NOT used", right, request.ID, codeTries)
+		if tried.Error == nil && (tried.RowsAffected == 0 || !right) {
+			return errWrongCode
+		}
+		return tried.Error
+	})
 }
 
-func (c claim) keys() []string { return []string{cache.CodeKey(c.purpose, c.recipient)} }
+func (c claim) key() string { return cache.CodeKey(c.purpose, c.recipient) }
 
 // hash is keyed, since a million guesses would undo a plain one.
-func (s *Service) hash(c claim, code string) string {
+func (s *Service) hash(c claim, requestID int64, code string) string {
 	mac := hmac.New(sha256.New, s.key)
-	fmt.Fprintln(mac, c.purpose, c.recipient, c.userID, code)
+	fmt.Fprintln(mac, requestID, c.userID, code)
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
@@ -142,6 +147,6 @@ func codeText(ctx context.Context, code string) string {
 
 // PruneCodeRequests deletes the log rows that are older than 30 days.
 func (s *Service) PruneCodeRequests(ctx context.Context) (string, error) {
-	deleted, err := s.db.DeleteInSteps(ctx, "code_requests", "id", "created_at < ?", s.clock().Add(-30*day))
+	deleted, err := s.db.Prune(ctx, "code_requests", "created_at", s.clock().Add(-30*day))
 	return fmt.Sprintf("deleted %d rows", deleted), err
 }

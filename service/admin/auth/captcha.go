@@ -58,5 +58,12 @@ func (s *Service) SpendCaptcha(ctx context.Context, given CaptchaAnswer) error {
 	if errors.Is(err, redis.Nil) || err == nil && answer != strings.TrimSpace(given.CaptchaAnswer) {
 		return errCaptcha
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	// A Redis that comes back from an old dump has the answer again.
+	if first, err := s.db.Once(ctx, "captcha "+given.CaptchaID); first || err != nil {
+		return err
+	}
+	return errCaptcha
 }
