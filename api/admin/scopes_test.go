@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"odograph/api/apitest"
+	"odograph/cache"
 	"odograph/model"
 )
 
@@ -148,4 +149,21 @@ func TestAChangeHoldsOnTheNextRequestOnAnotherNode(t *testing.T) {
 	login.Do(http.MethodGet, "/depts", nil).Refused(401, "account_disabled")
 	s.Admin.Delete(user.Path())
 	token.Do(http.MethodGet, "/depts", nil).Refused(401, "invalid_token")
+}
+
+func TestCachedRightsAreWarmedAndDeletedTwiceAfterAnUpdate(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, apitest.Real(t))
+	redis, keys := s.Redis(), []string{cache.DeptTreeKey, cache.MenusKey, cache.RoleKey(3)}
+	require.EqualValues(t, len(keys), redis.Exists(t.Context(), keys...).Val())
+	for i, path := range []string{"/depts/1", "/menus/1", "/roles/3"} {
+		s.Admin.Patch(path, apitest.Object{"enabled": true})
+		require.Zero(t, redis.Exists(t.Context(), keys[i]).Val(), path)
+	}
+	for _, key := range keys {
+		require.NoError(t, redis.Set(t.Context(), key, "what a slow reader put back", 0).Err())
+	}
+	apitest.Eventually(t, "they are deleted again", func() bool {
+		return !slices.Contains(redis.MGet(t.Context(), keys...).Val(), any("what a slow reader put back"))
+	})
 }

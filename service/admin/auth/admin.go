@@ -63,15 +63,3 @@ func SetPassword(ctx context.Context, tx *store.Tx, userID int64, hash string) e
 }
 
 var errNoSuchName = model.NotFound("user_not_found", "no user who can sign in is named %q", "不存在名为 %q 的可登录用户")
-
-// Warm raises the version, so that nothing cached for another database counts, and loads the departments and menus.
-func (s *Service) Warm(ctx context.Context) error {
-	err := s.db.Change(ctx, func(*store.Tx) error { return nil })
-	if err == nil {
-		_, err = s.Depts(ctx)
-	}
-	if err == nil {
-		_, err = s.Menus(ctx)
-	}
-	return err
-}

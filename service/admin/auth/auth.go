@@ -53,3 +53,16 @@ func New(ctx context.Context, db *store.DB, caches *cache.Client, cfg model.Auth
 		menus:       cache.NewThrough(caches, cache.Options[[]model.Menu]{Name: "menus", TTL: adminDataTTL, Versioned: true}),
 	}, nil
 }
+
+// Warm raises the version, so that nothing cached for another database counts, and loads the departments, roles and menus.
+func (s *Service) Warm(ctx context.Context) error {
+	var holder model.User // of every role
+	err := s.db.Change(ctx, func(tx *store.Tx) error { return tx.Model(&model.Role{}).Pluck("id", &holder.RoleIDs).Error })
+	if err == nil {
+		_, err = s.Rights(ctx, holder)
+	}
+	if err == nil {
+		_, err = s.Menus(ctx)
+	}
+	return err
+}

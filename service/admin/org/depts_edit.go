@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"odograph/cache"
 	"odograph/model"
 	"odograph/service/admin/auth"
 	"odograph/service/audit"
@@ -74,6 +75,7 @@ func saveDept(tx *store.Tx, dept *model.Dept) error {
 	if err := trimName(&dept.Name, "name"); err != nil {
 		return err
 	}
+	tx.Forget(cache.DeptTreeKey)
 	return store.Unique(save(tx, dept.ID, dept), errNameTaken.With(dept.Name))
 }
 
@@ -166,12 +168,14 @@ func (s *Service) DeleteDept(ctx context.Context, id int64) error {
 		for _, role := range a.Roles {
 			if at := slices.Index(role.DeptIDs, id); at >= 0 {
 				role.DeptIDs = slices.Delete(role.DeptIDs, at, at+1)
+				tx.Forget(cache.RoleKey(role.ID))
 				if err := tx.Rewrite(&role); err != nil {
 					return err
 				}
 			}
 		}
 		audit.Record(ctx, "department "+dept.Name, dept, nil)
+		tx.Forget(cache.DeptTreeKey)
 		return tx.Delete(&dept).Error
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"odograph/cache"
 	"odograph/model"
 	"odograph/service/audit"
 	"odograph/service/store"
@@ -106,6 +107,7 @@ func (s *Service) saveMenu(tx *store.Tx, menu *model.Menu) error {
 	if err := checkPlace(all, *menu); err != nil {
 		return err
 	}
+	tx.Forget(cache.MenusKey)
 	return save(tx, menu.ID, menu)
 }
 
@@ -148,7 +150,11 @@ func (s *Service) DeleteMenu(ctx context.Context, id int64) error {
 		return err
 	}
 	audit.Record(ctx, "menu "+menu.Title, menu, nil)
-	if err = s.db.Change(ctx, func(tx *store.Tx) error { return tx.Delete(&menu).Error }); store.IsInUse(err) {
+	err = s.db.Change(ctx, func(tx *store.Tx) error {
+		tx.Forget(cache.MenusKey)
+		return tx.Delete(&menu).Error
+	})
+	if store.IsInUse(err) {
 		return errMenuNotEmpty.With(menu.Title)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"odograph/cache"
 	"odograph/model"
 	"odograph/service/admin/auth"
 	"odograph/service/audit"
@@ -95,6 +96,7 @@ func (s *Service) UpdateRole(ctx context.Context, id int64, in RolePatch) (role 
 			}
 		}
 		audit.Record(ctx, "role "+before.Name, before, role)
+		tx.Forget(cache.RoleKey(id))
 		return store.Unique(tx.Rewrite(&role), errNameTaken.With(role.Name))
 	})
 	return role, err
@@ -155,6 +157,7 @@ func (s *Service) DeleteRole(ctx context.Context, id int64) error {
 			return errRoleHeld.With(role.Name)
 		}
 		audit.Record(ctx, "role "+role.Name, role, nil)
+		tx.Forget(cache.RoleKey(id))
 		return tx.Delete(&role).Error
 	})
 }
