@@ -30,12 +30,13 @@ var (
 
 // Guards builds the handlers that an operation's declaration calls for.
 type Guards struct {
-	auth     *auth.Service
-	trail    *audit.Trail
-	db       *store.DB
-	cache    *cache.Client
-	rate     model.Rate
-	throttle *cache.Throttle
+	auth    *auth.Service
+	trail   *audit.Trail
+	db      *store.DB
+	cache   *cache.Client
+	limited gin.HandlerFunc
+	// refused limits requests without a good token apart, so that a script with a revoked one keeps nobody at its address from signing in.
+	refused gin.HandlerFunc
 	// Requests counts and times each operation's requests by status.
 	Requests *prometheus.HistogramVec
 }
@@ -43,7 +44,10 @@ type Guards struct {
 // NewGuards makes the guards, with a limit of requests a minute for each caller.
 func NewGuards(logins *auth.Service, trail *audit.Trail, db *store.DB, caches *cache.Client, rateLimit int) *Guards {
 	rate := model.Rate{Count: rateLimit, Per: time.Minute}
-	return &Guards{auth: logins, trail: trail, db: db, cache: caches, rate: rate, throttle: cache.NewThrottle(caches, "http", rate), Requests: newRequestsMetric()}
+	return &Guards{
+		auth: logins, trail: trail, db: db, cache: caches, Requests: newRequestsMetric(),
+		limited: limit(caches, "http", rate), refused: limit(caches, "refused", rate),
+	}
 }
 
 // For returns the handlers that stand before an operation. Writes and downloads are audited.
@@ -58,11 +62,11 @@ func (g *Guards) For(op *model.Operation, download bool) []gin.HandlerFunc {
 	add(true, g.measure(op))
 	add(write, sameOrigin)
 	add(signedIn, g.login)
-	add(!op.Unlimited, limit(g.throttle, g.rate))
+	add(!op.Unlimited, g.limited)
 	add(signedIn && (write || download) && !op.Unaudited, g.audit(op))
 	add(signedIn && op.Access != model.SignedIn, permit(op))
 	if op.Limit.Count > 0 {
-		chain = append(chain, limit(cache.NewThrottle(g.cache, op.ID, op.Limit), op.Limit))
+		chain = append(chain, limit(g.cache, op.ID, op.Limit))
 	}
 	add(write, limitBody(op.MaxBody))
 	add(write && signedIn, g.idempotent)
@@ -101,7 +105,7 @@ func (g *Guards) login(c *gin.Context) {
 			return
 		}
 	}
-	if limit(g.throttle, g.rate)(c); !c.IsAborted() {
+	if g.refused(c); !c.IsAborted() {
 		Abort(c, err)
 	}
 }
@@ -136,7 +140,8 @@ func callerKey(request *model.Request) string {
 	return "address:" + model.Network(request.Address)
 }
 
-func limit(throttle *cache.Throttle, rate model.Rate) gin.HandlerFunc {
+func limit(caches *cache.Client, name string, rate model.Rate) gin.HandlerFunc {
+	throttle := cache.NewThrottle(caches, name, rate)
 	return func(c *gin.Context) {
 		ctx := c.Request.Context()
 		wait, err := throttle.Take(ctx, callerKey(model.RequestOf(ctx)))

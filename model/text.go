@@ -12,8 +12,12 @@ func Clip(text string, limit int) string {
 
 // Network is what limits count a client address as: itself, or for IPv6 its /64, which one client commands whole.
 func Network(address string) string {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
-		return netip.PrefixFrom(ip, 64).Masked().String()
+	ip, err := netip.ParseAddr(address)
+	switch {
+	case err != nil || ip.Is4():
+		return address
+	case ip.Is4In6(): // as a proxy that listens on both writes it
+		return ip.Unmap().String()
 	}
-	return address
+	return netip.PrefixFrom(ip, 64).Masked().String()
 }

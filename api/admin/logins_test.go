@@ -189,3 +189,20 @@ func TestServiceUserOwnsTokensAndCannotSignIn(t *testing.T) {
 	s.Admin.Patch(rolePath(role), apitest.Object{"permissions": []string{}})
 	script.Do(http.MethodGet, "/users", nil).Refused(403, "forbidden")
 }
+
+func TestLongestChineseUserNameSignsIn(t *testing.T) {
+	t.Parallel()
+	s, name := apitest.Start(t), strings.Repeat("车", 64)
+	require.Equal(t, name, s.NewUser(name, model.RootDeptID).Get("/auth/me").Text("user.username"))
+}
+
+func TestIPv4AddressInIPv6FormIsLimitedAsItself(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, behindProxy)
+	from := func(address string) *apitest.Client { return s.Anonymous().WithHeader("X-Forwarded-For", address) }
+	for range 8 {
+		trySignIn(from("::ffff:192.0.2.1"), "admin", "wrong").Refused(401, "wrong_credentials")
+	}
+	trySignIn(from("::ffff:192.0.2.2"), "admin", apitest.AdminPassword).OK()
+	trySignIn(from("192.0.2.1"), "admin", apitest.AdminPassword).Refused(429, "too_many_attempts")
+}

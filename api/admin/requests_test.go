@@ -112,4 +112,10 @@ func TestEachCallerHasARateLimitOfItsOwn(t *testing.T) {
 	require.NotEmpty(t, refusal.Header.Get("Retry-After"))
 	s.Admin.Get("/auth/me")
 	script.Get("/health")
+
+	for range 250 {
+		s.As("revoked").Do("GET", "/auth/me", nil).Refused(401, "invalid_token")
+	}
+	s.As("revoked").Do("GET", "/auth/me", nil).Refused(429, "rate_limited")
+	s.SignIn("admin", apitest.AdminPassword)
 }

@@ -29,7 +29,7 @@ var (
 // CheckPassword returns the user with that name and password. Wrong ones are logged and limited,
 // and an unknown name gets the same answer, in the same time, as a wrong password.
 func (s *Service) CheckPassword(ctx context.Context, username, password string) (model.User, error) {
-	user := model.User{Username: model.Clip(model.NormalUsername(username), 64)}
+	user := model.User{Username: model.NormalUsername(username)}
 	if err := s.db.Query(ctx).Where("username = ?", user.Username).Limit(1).Find(&user).Error; err != nil {
 		return user, err
 	}
@@ -41,7 +41,7 @@ func (s *Service) CheckPassword(ctx context.Context, username, password string) 
 		return user, err
 	}
 	// An attempt counts as a failure until it succeeds, so that guesses sent together gain nothing.
-	return user, s.whileHashing(ctx, func() error {
+	err = s.whileHashing(ctx, func() error {
 		if err := tooMany(s.cache.Take(ctx, limits...)); err != nil {
 			return err
 		}
@@ -49,8 +49,9 @@ func (s *Service) CheckPassword(ctx context.Context, username, password string) 
 			s.LogAttempt(ctx, user, "password", errWrongPassword)
 			return errWrongPassword
 		}
-		return s.cache.Refund(ctx, limits...)
+		return s.cache.Refund(context.WithoutCancel(ctx), limits...)
 	})
+	return user, err
 }
 
 // failureLimits returns the limits on an attempt at the account from the request's address. The time
@@ -101,7 +102,7 @@ func (s *Service) LogAttempt(ctx context.Context, user model.User, method string
 	if failure != nil {
 		row.Code = store.Explain(failure).Code
 	}
-	if err := s.db.Query(context.WithoutCancel(ctx)).Create(&row).Error; err != nil {
+	if err := s.db.Insert(context.WithoutCancel(ctx), &row); err != nil {
 		s.log.Warn("a sign-in could not be logged in the database", "error", err, "user", row.Username, "address", row.Address, "succeeded", row.Succeeded)
 	}
 }
