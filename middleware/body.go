@@ -1,6 +1,7 @@
 package middleware
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -36,6 +37,10 @@ func (b *timedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if err == nil || err == io.EOF {
 		_ = b.connection.SetReadDeadline(time.Time{})
+		return n, err
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
+		err = ErrBodyStalled.Because(err)
 	}
 	return n, err
 }

@@ -40,7 +40,9 @@ func (g *Guards) idempotent(c *gin.Context) {
 		Abort(c, errKeyTooLong)
 		return
 	}
+	// The write outlives its client. Cut short after its commit, it would pass for failed, and the retry would repeat it.
 	ctx := context.WithoutCancel(c.Request.Context())
+	c.Request = c.Request.WithContext(ctx)
 	sum := sha256.Sum256([]byte(callerKey(model.RequestOf(ctx)) + " " + key))
 	id := hex.EncodeToString(sum[:])
 	// The key itself is never stored, so a password in the body cannot be guessed from the fingerprint.

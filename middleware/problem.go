@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"os"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -59,8 +58,6 @@ func ProblemOf(request *model.Request, err error) Problem {
 	failure := store.Explain(err)
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		failure = ErrBodyTooLarge.With(humanize.IBytes(uint64(tooLarge.Limit)))
-	} else if errors.Is(err, os.ErrDeadlineExceeded) {
-		failure = ErrBodyStalled
 	}
 	request.Failure = failure
 	status := statuses[failure.Kind]
