@@ -32,13 +32,7 @@ func RegisterAuth(api *rest.API, logins *auth.Service, options SignInOptions) {
 
 	rest.Register(api, model.Operation{
 		ID: "signIn", Method: http.MethodPost, Path: "/auth/login", Access: model.Anyone, Summary: "Sign in by password", MaxBody: 4096,
-	}, func(ctx context.Context, in *rest.Body[auth.Credentials]) (auth.Ticket, error) {
-		ticket, err := logins.SignIn(ctx, in.Body)
-		if err == nil {
-			setLoginCookie(ctx, ticket.Token)
-		}
-		return ticket, err
-	})
+	}, signIn(logins.SignIn))
 
 	rest.Action(api, model.Operation{
 		ID: "signOut", Method: http.MethodPost, Path: "/auth/logout", Access: model.InPerson, Summary: "Sign out",
@@ -59,6 +53,17 @@ func RegisterAuth(api *rest.API, logins *auth.Service, options SignInOptions) {
 		<-ctx.Done()
 		return err
 	})
+}
+
+// signIn adapts a way of signing in, so that a browser gets its cookie.
+func signIn[In any](start func(context.Context, In) (auth.Ticket, error)) func(context.Context, *rest.Body[In]) (auth.Ticket, error) {
+	return func(ctx context.Context, in *rest.Body[In]) (auth.Ticket, error) {
+		ticket, err := start(ctx, in.Body)
+		if err == nil {
+			setLoginCookie(ctx, ticket.Token)
+		}
+		return ticket, err
+	}
 }
 
 // setLoginCookie gives a browser its login, or takes it away if the token is empty. The page's origin

@@ -8,7 +8,6 @@ import (
 	"odograph/api/rest"
 	"odograph/model"
 	"odograph/service/admin/account"
-	"odograph/service/admin/auth"
 	"odograph/service/audit"
 )
 
@@ -25,13 +24,7 @@ func RegisterSMS(api *rest.API, accounts *account.Service, trail *audit.Trail) {
 	send.Description = "The reply is the same whether or not the phone has an account."
 	rest.Register(api, send, answer(accounts.SendSMSCode))
 
-	rest.Register(api, open("signInBySms", "/login", "Sign in by code"), func(ctx context.Context, in *rest.Body[account.PhoneCode]) (auth.Ticket, error) {
-		ticket, err := accounts.SignInByCode(ctx, in.Body)
-		if err == nil {
-			setLoginCookie(ctx, ticket.Token)
-		}
-		return ticket, err
-	})
+	rest.Register(api, open("signInBySms", "/login", "Sign in by code"), signIn(accounts.SignInByCode))
 
 	reset := open("resetPasswordBySms", "/reset", "Set a new password by code")
 	rest.Action(api, reset, func(ctx context.Context, in *rest.Body[account.PasswordReset]) error {

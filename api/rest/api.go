@@ -5,19 +5,18 @@ package rest
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
 	"odograph/middleware"
@@ -98,8 +97,8 @@ func (a *API) declare(r route, status int, content map[string]*huma.MediaType) h
 		DefaultStatus: op.Status, MaxBodyBytes: op.MaxBody, BodyReadTimeout: -1,
 		Metadata: map[string]any{"route": r}, Extensions: map[string]any{"x-access": op.Access},
 		Responses: map[string]*huma.Response{
-			statusKey(op.Status): {Description: http.StatusText(op.Status), Content: content},
-			"default":            {Description: "A problem", Content: contentOf[middleware.Problem](a, middleware.ProblemType, "")},
+			strconv.Itoa(op.Status): {Description: http.StatusText(op.Status), Content: content},
+			"default":               {Description: "A problem", Content: contentOf[middleware.Problem](a, middleware.ProblemType, "")},
 		},
 	}
 	if op.Access != model.Anyone {
@@ -140,44 +139,3 @@ func schemaName(t reflect.Type, hint string) string {
 	}
 	return cmp.Or(name, t.Name())
 }
-
-// adapter puts Huma's handler on the router, behind the operation's guards.
-type adapter struct{ api *API }
-
-func (a adapter) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.api.router.ServeHTTP(w, r) }
-
-func (a adapter) Handle(declared *huma.Operation, handler func(huma.Context)) {
-	r := declared.Metadata["route"].(route)
-	if len(r.op.Accepts) > 0 {
-		declared.RequestBody = &huma.RequestBody{Required: true, Content: binaryContent(r.op.Accepts...)}
-	}
-	path := Prefix + strings.NewReplacer("{", ":", "}", "").Replace(declared.Path)
-	a.api.router.Handle(declared.Method, path, append(a.api.guards.For(r.op, r.download), func(c *gin.Context) {
-		handler(&exchange{humaContext: humagin.NewContext(declared, c), gin: c})
-	})...)
-}
-
-type humaContext = huma.Context
-
-// exchange is one request and its reply.
-type exchange struct {
-	humaContext
-	gin *gin.Context
-}
-
-type ginKey struct{}
-
-func (e *exchange) Context() context.Context {
-	return context.WithValue(e.gin.Request.Context(), ginKey{}, e.gin)
-}
-
-// Header has every body read as JSON, since curl -d calls it a form.
-func (e *exchange) Header(name string) string {
-	if name == "Content-Type" {
-		return jsonType
-	}
-	return e.humaContext.Header(name)
-}
-
-// Gin returns the request behind a handler's context, to read a streamed body or set a cookie.
-func Gin(ctx context.Context) *gin.Context { return ctx.Value(ginKey{}).(*gin.Context) }

@@ -69,11 +69,3 @@ func serve[In any](api *API, declared huma.Operation, handle func(context.Contex
 		return nil, nil
 	})
 }
-
-func (e *exchange) SetStatus(status int) {
-	if !e.gin.Writer.Written() {
-		e.gin.Status(status)
-	}
-}
-
-func statusKey(status int) string { return strconv.Itoa(status) }
