@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-type consume func(context.Context, string, func(context.Context, *Reader) error) error
+type runner func(context.Context, string, func(context.Context, *Reader) error) error
 
 // runConsumer runs a consumer until stop is called. One that is stuck reads nothing.
-func runConsumer(t *testing.T, j *Journal, how consume, name string, stuck bool) (stop func()) {
+func runConsumer(t *testing.T, j *Journal, how runner, name string, stuck bool) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
