@@ -89,6 +89,7 @@ func addOperations(t testing.TB, s *apitest.Server, thousands int) {
 func TestLongListHasExactPagesAndTotalsWhileItGrowsAndAges(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, apitest.Real(t))
+	s.NewDept("North")
 	addOperations(t, s, 5)
 	check := func() {
 		t.Helper()
@@ -119,6 +120,16 @@ func TestLongListHasExactPagesAndTotalsWhileItGrowsAndAges(t *testing.T) {
 	runJobNow(t, s, builtInJob(s, "logs.clean"))
 	addOperations(t, s, 2)
 	check()
+}
+
+func TestShortLogHasAnExactTotalAsItGrows(t *testing.T) {
+	onBothStores(t, func(t *testing.T, s *apitest.Server) {
+		for total := int64(1); total <= 3; total++ {
+			require.Equal(t, total, s.Admin.Get("/logs/logins?size=1").Int("total"))
+			require.Zero(t, s.Admin.Get("/logs/errors?page=2").Int("total"))
+			s.SignIn("admin", apitest.AdminPassword)
+		}
+	})
 }
 
 func TestSlowStatementsHoldNoValues(t *testing.T) {

@@ -1,6 +1,8 @@
 package admin_test
 
 import (
+	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -99,6 +101,30 @@ func TestWriteWithAnIdempotencyKeyRunsOnce(t *testing.T) {
 	racing.Wait()
 	require.EqualValues(t, 10, answered.Load())
 	require.Equal(t, []any{"raced", "once"}, s.Admin.Get("/tokens").List("items.*.name"))
+}
+
+func TestWriteWithAnIdempotencyKeyOutlivesItsClient(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, apitest.Real(t))
+	db := s.SQL()
+	holdUp, err := db.Begin()
+	require.NoError(t, err)
+	_, err = holdUp.Exec("UPDATE versions SET version = version WHERE name = 'admin'")
+	require.NoError(t, err)
+
+	const body = `{"name":"North"}`
+	conn, err := net.Dial("tcp", s.Settings["http.listen"])
+	require.NoError(t, err)
+	_, err = fmt.Fprintf(conn, "POST /api/v1/depts HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\nIdempotency-Key: k\r\nContent-Length: %d\r\n\r\n%s", s.Admin.Token, len(body), body)
+	require.NoError(t, err)
+	apitest.Eventually(t, "the key is claimed", func() bool { return db.QueryRow("SELECT id FROM idempotency").Scan(new(string)) == nil })
+	require.NoError(t, conn.Close())
+	retry := func() apitest.Reply { return s.Admin.WithHeader("Idempotency-Key", "k").Do("POST", "/depts", body) }
+	retry().Refused(409, "idempotency_key_pending")
+
+	require.NoError(t, holdUp.Rollback())
+	apitest.Eventually(t, "the retry gets the first reply", func() bool { return retry().Header.Get("Idempotency-Replayed") == "true" })
+	require.EqualValues(t, 1, s.Admin.Get("/depts?q=North").Int("total"))
 }
 
 func TestEachCallerHasARateLimitOfItsOwn(t *testing.T) {

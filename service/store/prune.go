@@ -22,8 +22,11 @@ func (db *DB) DeleteInSteps(ctx context.Context, table, key, condition string, a
 	for last := int64(step); last == step && err == nil; deleted += last {
 		err = db.Tx(ctx, func(tx *Tx) error {
 			result := tx.Exec("DELETE "+rows, args...)
-			last = result.RowsAffected
-			return result.Error
+			if last = result.RowsAffected; last == 0 {
+				return result.Error
+			}
+			// This tells every node's Totals.
+			return tx.Exec("REPLACE INTO versions (name, version) VALUES (?, ?)", table, time.Now().UnixNano()).Error
 		})
 	}
 	return deleted, err
