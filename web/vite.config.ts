@@ -1,8 +1,27 @@
+import { readFileSync } from 'node:fs'
 import vue from '@vitejs/plugin-vue'
-import { defineConfig } from 'vite'
+import { defineConfig, type Plugin } from 'vite'
+
+/** What `build.license` cannot find: the terms of files that are not scripts, and ECharts' NOTICE. */
+function notices(): Plugin {
+  const sections = {
+    'The Inter font': '@fontsource-variable/inter/LICENSE',
+    'Land outlines: made with Natural Earth (public domain), as packed by world-atlas': 'world-atlas/LICENSE',
+    'Apache ECharts': 'echarts/NOTICE',
+  }
+  return {
+    name: 'notices',
+    generateBundle() {
+      const texts = Object.entries(sections).map(
+        ([title, file]) => `## ${title}\n\n${readFileSync(`node_modules/${file}`, 'utf8')}`,
+      )
+      this.emitFile({ type: 'asset', fileName: 'notices.txt', source: texts.join('\n') })
+    },
+  }
+}
 
 export default defineConfig({
-  plugins: [vue()],
+  plugins: [vue(), notices()],
   resolve: {
     alias: { '@': '/src' },
     // The bundle is committed, so its bytes must not depend on where node_modules really lies.
@@ -11,6 +30,7 @@ export default defineConfig({
   define: { __VUE_I18N_LEGACY_API__: false, __VUE_I18N_FULL_INSTALL__: false },
   server: { proxy: { '/api/': { target: process.env.ODOGRAPH_URL ?? 'http://127.0.0.1:8000' } } },
   build: {
+    license: { fileName: 'licenses.txt' },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1500,
     rolldownOptions: {
