@@ -191,3 +191,18 @@ func vehicleFile(count int, depts []int64) string {
 	}
 	return file.String()
 }
+
+func TestGBKThatPassesForUTF8IsRefusedByItsValues(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	for _, cells := range []string{"鲁A12345,", "豫A12345,", "黔A12345,", ",叶伟", ",谢强"} {
+		file, err := simplifiedchinese.GBK.NewEncoder().String("vin,plate,ownerName\nVAN-1," + cells)
+		require.NoError(t, err)
+		result := importFile(s.Admin, "", file)
+		require.Equal(t, []any{"garbled_text"}, result.List("errors.*.code"), cells)
+		require.Contains(t, result.Text("errors.0.message"), "encoding=gbk")
+		require.Equal(t, "done", importFile(s.Admin, "encoding=gbk", file).Text("state"))
+	}
+	const abroad = "vin,plate,ownerName\nDE-1,ÖHR-AB 12,Jörg Größe\nRU-1,А123ВС77,Пётр\nGR-1,ΙΚΥ-1234,Ζωή\nHR-1,ČK 123-AB,Nguyễn Đức\n"
+	require.EqualValues(t, 4, importFile(s.Admin, "", abroad).Int("created"))
+}

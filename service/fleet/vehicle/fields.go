@@ -82,6 +82,9 @@ func (f *Fields) check() (faults []*model.Error) {
 			note(field.name, checkText(*text, field.limit))
 		}
 	}
+	if f.Plate != nil {
+		note("plate", checkPlate(*f.Plate))
+	}
 	if f.OwnerPhone != nil && !isPhone(*f.OwnerPhone) {
 		note("ownerPhone", errPhone)
 	}
@@ -109,6 +112,8 @@ func checkText(text string, limit int) *model.Error {
 		return errTooLong.With(limit)
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return errControl
+	case mixesAlphabets(text):
+		return errGarbled.With(text)
 	}
 	return nil
 }
