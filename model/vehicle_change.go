@@ -18,6 +18,7 @@ type RegistryChanges struct {
 type VehicleChange struct {
 	ID             int64  `json:"id"`
 	VIN            string `json:"vin"`
+	Plate          string `json:"plate,omitempty"`
 	Revision       int64  `json:"rev"`
 	SecretRevision int64  `json:"secretRev"`
 	DeptID         int64  `json:"deptId"`
@@ -40,7 +41,7 @@ type FleetChange struct {
 // Change describes v as it now stands.
 func (v Vehicle) Change() VehicleChange {
 	return VehicleChange{
-		ID: v.ID, VIN: v.VIN, Revision: v.Revision, SecretRevision: v.SecretRevision,
+		ID: v.ID, VIN: v.VIN, Plate: v.Plate, Revision: v.Revision, SecretRevision: v.SecretRevision,
 		DeptID: v.DeptID, FleetID: v.FleetID, Enabled: v.Enabled,
 	}
 }

@@ -81,6 +81,11 @@ func TestTheMapClustersFromAfarAndShowsVehiclesCloseUpAcrossTheDateLine(t *testi
 	assert.Equal(t, []any{"EAST-1", "WEST"}, near.List("vehicles.*.vin"))
 	assert.Equal(t, []any{"moving", "idle"}, near.List("vehicles.*.status"))
 	assert.Equal(t, 90.0, near.Float("vehicles.0.heading"))
+	s.Admin.Patch("/vehicles/WEST", apitest.Object{"plate": "京A·12345"})
+	for range 2 { // from the journal, and then from the database
+		assert.Equal(t, []any{nil, "京A·12345"}, s.Admin.Get("/live/map?bbox=179.997,-16.81,180.01,-16.79&zoom=16").List("vehicles.*.plate"))
+		s.Restart()
+	}
 
 	for _, bad := range []string{"1,2,3", "a,b,c,d", "0,10,1,5", "NaN,0,1,1"} {
 		s.Admin.Do(http.MethodGet, "/live/map?bbox="+bad, nil).Refused(http.StatusUnprocessableEntity, "bad_bbox")

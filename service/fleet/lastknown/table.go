@@ -26,7 +26,7 @@ type Table struct{ db *store.DB }
 // NewTable returns the table in db.
 func NewTable(db *store.DB) *Table { return &Table{db: db} }
 
-const selectRecords = `SELECT v.id, v.vin, v.revision, v.dept_id, v.fleet_id, v.enabled,
+const selectRecords = `SELECT v.id, v.vin, v.plate, v.revision, v.dept_id, v.fleet_id, v.enabled,
 	COALESCE(k.report_seq, 0), COALESCE(k.seen_at, 0), COALESCE(k.connection_id, 0), COALESCE(k.gateway, FALSE),
 	k.node, k.ended, k.set_aside, k.state
 	FROM vehicles v LEFT JOIN last_known k ON k.vehicle_id = v.id`
@@ -50,7 +50,7 @@ func (t *Table) read(ctx context.Context, visit func(model.VehicleChange, Record
 		gateway                      bool
 		node, ended, setAside, state sql.RawBytes
 	)
-	into := []any{&v.ID, &v.VIN, &v.Revision, &v.DeptID, &v.FleetID, &v.Enabled, &seq, &r.SeenAt, &connection, &gateway, &node, &ended, &setAside, &state}
+	into := []any{&v.ID, &v.VIN, &v.Plate, &v.Revision, &v.DeptID, &v.FleetID, &v.Enabled, &seq, &r.SeenAt, &connection, &gateway, &node, &ended, &setAside, &state}
 	return t.db.EachRow(ctx, query, args, into, func() error {
 		r.Seq, r.Connection, r.State, r.SetAside = uint64(seq), journal.ConnectionID(connection), State(state), nil
 		r.last = unique.Make(lastConnection{node: string(node), ended: string(ended), gateway: gateway})

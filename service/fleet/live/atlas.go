@@ -32,7 +32,7 @@ type layerKey struct {
 func (v *View) survey(at time.Time) *atlas {
 	now := at.UnixMilli()
 	v.mu.RLock()
-	a := &atlas{at: at.UTC(), points: make([]point, 0, len(v.roster.index))}
+	a := &atlas{at: at.UTC(), points: make([]point, 0, v.roster.count)}
 	v.mu.RUnlock()
 	v.scan(func(r *roster, s *slot) {
 		for i := len(a.groups); i < len(r.groups); i++ {

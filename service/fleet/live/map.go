@@ -34,6 +34,7 @@ type Cluster struct {
 // Marker is a single vehicle.
 type Marker struct {
 	VIN      string   `json:"vin"`
+	Plate    string   `json:"plate,omitempty"`
 	Lat      float64  `json:"lat"`
 	Lon      float64  `json:"lon"`
 	Heading  *float64 `json:"heading,omitempty"`
@@ -103,7 +104,8 @@ func (v *View) markers(points []*point) []Marker {
 	for i, p := range points {
 		m := Marker{Lat: degrees(int64(p.lat)), Lon: degrees(int64(p.lon)), Status: p.is.activity(), Alarming: p.is.has(alarming)}
 		if s := v.roster.find(p.id); s != nil {
-			m.VIN, m.Heading, m.Speed, m.Soc = s.vin, s.motion.gauge(headingGauge), s.motion.gauge(speedGauge), s.motion.gauge(socGauge)
+			m.VIN, m.Plate = s.vin(), s.plate()
+			m.Heading, m.Speed, m.Soc = s.motion.gauge(headingGauge), s.motion.gauge(speedGauge), s.motion.gauge(socGauge)
 		}
 		markers[i] = m
 	}

@@ -8,9 +8,9 @@ import (
 
 const (
 	maxAge = time.Second
-	// restFactor makes a small fleet's figures exact at once and a large one's cheap: after a change,
-	// a digest is made again once this many times its own cost has passed.
-	restFactor = 200
+	// restPerVehicle makes a small fleet's figures exact at once and a large one's cheap: a digest
+	// outlives a change until it is this old for each vehicle, about a hundred times its own cost.
+	restPerVehicle = 4 * time.Microsecond
 	// maxViews bounds the scopes whose share of one digest is remembered.
 	maxViews = 256
 )
@@ -26,12 +26,11 @@ type digest[T any] struct {
 	value   T
 	changes uint64
 	at      time.Time // by the view's clock
-	made    time.Time
-	cost    time.Duration
+	due     time.Time // when a change outdates it
 }
 
 func (d *digest[T]) servesAt(now time.Time, changes uint64) bool {
-	return d != nil && now.Sub(d.at).Abs() < maxAge && (changes == d.changes || time.Since(d.made) < restFactor*d.cost)
+	return d != nil && now.Sub(d.at).Abs() < maxAge && (changes == d.changes || time.Now().Before(d.due))
 }
 
 func (r *recent[T]) get(v *View, build func(now time.Time) T) T {
@@ -44,9 +43,11 @@ func (r *recent[T]) get(v *View, build func(now time.Time) T) T {
 	if held := r.held.Load(); held.servesAt(now, changes) {
 		return held.value
 	}
-	next := &digest[T]{changes: v.changes.Load(), at: v.now(), made: time.Now()}
+	v.mu.RLock()
+	rest := time.Duration(v.roster.count) * restPerVehicle
+	v.mu.RUnlock()
+	next := &digest[T]{changes: v.changes.Load(), at: v.now(), due: time.Now().Add(rest)}
 	next.value = build(next.at)
-	next.cost = time.Since(next.made)
 	r.held.Store(next)
 	return next.value
 }

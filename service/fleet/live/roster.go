@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	pageSize = 1024 // slots; pages let the roster grow without being copied
 
 	// noGroup marks a vehicle that is deleted, or whose first report overtook its registration.
 	noGroup int32 = 0
@@ -20,8 +19,8 @@ const (
 
 // roster is the view's data. The view's lock guards it.
 type roster struct {
-	pages   [][]slot
-	index   map[int64]int32
+	slots   model.ByVehicle[slot]
+	count   int // of the slots in use
 	groups  []group
 	groupAt map[groupKey]int32
 	fleets  map[int64]model.FleetChange
@@ -30,15 +29,19 @@ type roster struct {
 
 type slot struct {
 	lastknown.Presence
-	motion   motion
-	id       int64
-	vin      string
-	seq      uint64
-	revision int64
-	group    int32
-	enabled  bool
-	alarming bool
+	motion    motion
+	id        int64
+	names     string // the VIN and the plate, in one allocation
+	seq       uint64
+	revision  int64
+	group     int32
+	vinLength uint8
+	enabled   bool
+	alarming  bool
 }
+
+func (s *slot) vin() string   { return s.names[:s.vinLength] }
+func (s *slot) plate() string { return s.names[s.vinLength:] }
 
 type groupKey struct{ dept, fleet int64 }
 
@@ -51,30 +54,23 @@ type group struct {
 
 func newRoster(timeout time.Duration) *roster {
 	return &roster{
-		index: map[int64]int32{}, groupAt: map[groupKey]int32{}, fleets: map[int64]model.FleetChange{},
+		groupAt: map[groupKey]int32{}, fleets: map[int64]model.FleetChange{},
 		groups: []group{noGroup: {timeout: timeout.Milliseconds()}}, timeout: timeout,
 	}
 }
 
 func (r *roster) find(id int64) *slot {
-	at, known := r.index[id]
-	if !known {
-		return nil
+	if s := r.slots.Find(id); s != nil && s.id != 0 {
+		return s
 	}
-	return &r.pages[at/pageSize][at%pageSize]
+	return nil
 }
 
 func (r *roster) slot(id int64) *slot {
-	if s := r.find(id); s != nil {
-		return s
+	s := r.slots.At(id)
+	if s.id == 0 {
+		s.id, r.count = id, r.count+1
 	}
-	at := int32(len(r.index))
-	if at%pageSize == 0 {
-		r.pages = append(r.pages, make([]slot, pageSize))
-	}
-	r.index[id] = at
-	s := r.find(id)
-	s.id = id
 	return s
 }
 
@@ -104,7 +100,7 @@ func (r *roster) apply(batch *journal.Batch) {
 }
 
 func (r *roster) loseNode(gone journal.NodeGone) {
-	for _, page := range r.pages {
+	for _, page := range r.slots.Pages() {
 		for i := range page {
 			page[i].LoseNode(gone)
 		}
@@ -131,7 +127,8 @@ func (r *roster) change(changes model.RegistryChanges) {
 func (r *roster) register(c model.VehicleChange) *slot {
 	s := r.slot(c.ID)
 	if c.Revision > s.revision {
-		s.vin, s.revision, s.enabled, s.group = c.VIN, c.Revision, c.Enabled, noGroup
+		s.names, s.vinLength = c.VIN+c.Plate, uint8(len(c.VIN))
+		s.revision, s.enabled, s.group = c.Revision, c.Enabled, noGroup
 		if !c.Deleted {
 			s.group = r.group(groupKey{dept: c.DeptID, fleet: c.FleetID})
 		}
@@ -210,7 +207,7 @@ func (r *roster) flags(s *slot, now int64) (is flags) {
 func (r *roster) describe(s *slot, now int64) Vehicle {
 	g := &r.groups[s.group]
 	v := Vehicle{
-		ID: s.id, DeptID: g.dept, FleetID: g.fleet, VIN: s.vin, Enabled: s.enabled,
+		ID: s.id, DeptID: g.dept, FleetID: g.fleet, VIN: s.vin(), Enabled: s.enabled,
 		Connected: s.Connection != 0, SeenAt: s.SeenAt, Seq: s.seq,
 	}
 	if s.SeenAt != 0 {

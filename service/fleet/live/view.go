@@ -166,9 +166,9 @@ func (v *View) scan(visit func(*roster, *slot)) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	r := v.roster
-	for page := 0; page < len(r.pages); page++ {
-		for i := range r.pages[page] {
-			if s := &r.pages[page][i]; s.group != noGroup {
+	for _, page := range r.slots.Pages() {
+		for i := range page {
+			if s := &page[i]; s.group != noGroup {
 				visit(r, s)
 			}
 		}

@@ -82,7 +82,7 @@ export class FleetLayer {
     const element = marker.getElement()
     if (!element) return
     element.dataset.vin = vin
-    element.title = [vin, t(vehicle.status), formatField('speed', vehicle.speed), formatField('soc', vehicle.soc)].join(' · ')
+    element.title = [vehicle.plate ? `${vehicle.plate} ${vin}` : vin, t(vehicle.status), formatField('speed', vehicle.speed), formatField('soc', vehicle.soc)].join(' · ')
   }
 
   /** Clusters have no identity. Their markers are used again all the same, so that a redraw cannot swallow a click. */
