@@ -91,13 +91,11 @@ func Concerns(e *journal.Entry) bool {
 	}
 }
 
-// LoseNode ends the connection if the dead process held it, and tells whether it did.
-func (p *Presence) LoseNode(gone journal.NodeGone) bool {
-	held := p.Connection != 0 && p.Connection.Run() == gone.Run
-	if held {
+// LoseNode ends the connection if the dead process held it.
+func (p *Presence) LoseNode(gone journal.NodeGone) {
+	if p.Connection != 0 && p.Connection.Run() == gone.Run {
 		p.end(ReasonNodeLost)
 	}
-	return held
 }
 
 func (p *Presence) end(reason string) {

@@ -30,7 +30,7 @@ func (t *turn) answer(request []byte) []byte {
 	answers, size := make([]held, 0, len(ids)), 0
 	for _, id := range ids {
 		var h held
-		if v := t.vehicles[id]; v != nil {
+		if v := t.find(id); v != nil {
 			h = held{Seq: v.Seq, State: v.State}
 			t.toPublish(v) // whoever asks found no usable snapshot
 		}

@@ -8,6 +8,7 @@ package state
 import (
 	"context"
 	"fmt"
+	"iter"
 	"log/slog"
 	"sync"
 
@@ -48,7 +49,7 @@ type turn struct {
 	changed chan struct{} // wakes the publisher
 
 	mu          sync.Mutex
-	vehicles    map[int64]*tracked
+	vehicles    model.ByVehicle[tracked]
 	folder      lastknown.Folder
 	folded      uint64 // the last batch
 	unpublished []*tracked
@@ -65,11 +66,16 @@ type tracked struct {
 }
 
 func (c *Consumer) takeTurn(ctx context.Context, reader *journal.Reader) error {
-	t := &turn{Consumer: c, reader: reader, changed: make(chan struct{}, 1), vehicles: map[int64]*tracked{}, folded: reader.Position()}
+	t := &turn{Consumer: c, reader: reader, changed: make(chan struct{}, 1), folded: reader.Position()}
+	holders := map[int32]string{} // the processes that hold the saved connections, with their nodes
 	err := c.table.Load(ctx, func(v model.VehicleChange, record lastknown.Record) {
-		if node, _ := record.LastConnection(); record.SeenAt != 0 || node != "" {
+		node, _ := record.LastConnection()
+		if record.Connection != 0 {
+			holders[record.Connection.Run()] = node
+		}
+		if record.SeenAt != 0 || node != "" {
 			record.State = append(lastknown.State(nil), record.State...)
-			t.vehicles[v.ID] = &tracked{Record: record, id: v.ID, vin: v.VIN}
+			*t.vehicles.At(v.ID) = tracked{Record: record, id: v.ID, vin: v.VIN}
 		}
 	})
 	if err != nil {
@@ -79,6 +85,7 @@ func (c *Consumer) takeTurn(ctx context.Context, reader *journal.Reader) error {
 	group.Go(func() error { return t.fold(ctx) })
 	group.Go(func() error { return t.keepPublishing(ctx) })
 	group.Go(func() error { return t.keepSaving(ctx) })
+	group.Go(func() error { return t.endOrphans(ctx, holders) })
 	group.Go(func() error { return c.journal.Answer(ctx, journal.State, t.answer) })
 	return group.Wait()
 }
@@ -115,10 +122,12 @@ func (t *turn) apply(batch *journal.Batch) {
 
 func (t *turn) applyToVehicle(batch *journal.Batch, i int) {
 	e := &batch.Entries[i]
-	v := t.vehicles[e.Vehicle]
-	if v == nil {
-		v = &tracked{id: e.Vehicle, vin: string(e.VIN)}
-		t.vehicles[e.Vehicle] = v
+	v := t.vehicles.At(e.Vehicle)
+	if v.deleted { // it was on its way when the vehicle went
+		return
+	}
+	if v.id == 0 {
+		v.id, v.vin = e.Vehicle, string(e.VIN)
 	}
 	v.Apply(batch, i)
 	if e.Kind == journal.KindReport {
@@ -131,15 +140,10 @@ func (t *turn) applyToVehicle(batch *journal.Batch, i int) {
 }
 
 func (t *turn) forgetDeleted(e *journal.Entry) {
-	var changes model.RegistryChanges
-	if e.Decode(&changes) != nil {
-		return
-	}
-	for _, change := range changes.Vehicles {
-		if v := t.vehicles[change.ID]; v != nil && change.Deleted {
-			v.deleted = true
+	for _, id := range e.DeletedVehicles() {
+		if v := t.find(id); v != nil {
+			v.Record, v.deleted = lastknown.Record{}, true
 			t.toPublish(v)
-			delete(t.vehicles, v.id)
 		}
 	}
 }
@@ -149,11 +153,30 @@ func (t *turn) loseNode(e *journal.Entry) {
 	if e.Decode(&gone) != nil {
 		return
 	}
-	for _, v := range t.vehicles {
-		if v.LoseNode(gone) {
-			t.toSave(v)
+	for v := range t.heldBy(gone.Run) {
+		v.LoseNode(gone)
+		t.toSave(v)
+	}
+}
+
+// heldBy yields the vehicles that are connected to one process.
+func (t *turn) heldBy(run int32) iter.Seq[*tracked] {
+	return func(yield func(*tracked) bool) {
+		for _, page := range t.vehicles.Pages() {
+			for i := range page {
+				if v := &page[i]; v.Connection != 0 && v.Connection.Run() == run && !yield(v) {
+					return
+				}
+			}
 		}
 	}
+}
+
+func (t *turn) find(id int64) *tracked {
+	if v := t.vehicles.Find(id); v != nil && v.id != 0 && !v.deleted {
+		return v
+	}
+	return nil
 }
 
 func (t *turn) toPublish(v *tracked) {
