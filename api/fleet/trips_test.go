@@ -90,3 +90,31 @@ func checkTripsAndDistance(t *testing.T, s *apitest.Server) {
 	assert.Contains(t, string(s.Admin.Get("/distances/export?vin=ORDERED&from=2026-03-10&to=2026-03-11&tz=UTC").Body), "ORDERED,'=1+1,33.39,22.26,11.13")
 	s.Admin.Do(http.MethodGet, "/distances?from=2024-01-01&to=2026-01-01", nil).Refused(http.StatusUnprocessableEntity, "bad_range")
 }
+
+func TestASilentStopEndsATripAndCostsTheNextNoDistance(t *testing.T) {
+	s := apitest.Start(t)
+	s.NewVehicle("VAN")
+	var reports []string
+	for trip, start := range []int{0, 900, 9000} { // five minutes' drive each, with no report in between
+		for minute := range 6 {
+			reports = append(reports, alarmReport(start+60*minute, `"lat":0.0001,"lon":%.2f,"speed":67`, 10+0.01*float64(5*trip+minute)))
+		}
+	}
+	s.Connect("VAN").Report(reports...)
+	s.Drain()
+	assert.Equal(t, []any{5.566, 5.566, 5.566}, s.Admin.Get("/vehicles/VAN/trips").List("items.*.distanceKm"))
+}
+
+func TestADeletedVehiclesDistancesGoWithIt(t *testing.T) {
+	s := apitest.Start(t)
+	for _, vin := range []string{"GONE", "KEPT"} {
+		s.NewVehicle(vin)
+		postReports(s, vin, twoDrives()...)
+	}
+	settledDistances(t, s, "")
+	s.Admin.Delete("/vehicles/GONE")
+	assert.InDelta(t, 33.39, settledDistances(t, s, "tz=UTC").Float("distanceKm"), 0.01)
+	var rows int
+	assert.NoError(t, s.SQL().QueryRowContext(t.Context(), "SELECT COUNT(*) FROM distance_days").Scan(&rows))
+	assert.Equal(t, 2, rows)
+}

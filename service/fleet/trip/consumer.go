@@ -30,7 +30,7 @@ const (
 func (s *Service) Run(ctx context.Context) error {
 	return s.Journal.Consume(ctx, consumerName, func(ctx context.Context, reader *journal.Reader) error {
 		t := &turn{
-			Service: s, reader: reader, tallies: map[int64]*running{}, repairsDue: true,
+			Service: s, reader: reader, repairsDue: true,
 			ended: map[int64]dayRows{}, late: map[vehicleDay]struct{}{},
 		}
 		if err := t.load(ctx); err != nil {
@@ -43,20 +43,21 @@ func (s *Service) Run(ctx context.Context) error {
 type turn struct {
 	*Service
 	reader  *journal.Reader
-	tallies map[int64]*running
+	tallies model.ByVehicle[running]
 
 	unsaved    []*running
 	ended      map[int64]dayRows // by vehicle, the days that it has left
 	late       map[vehicleDay]struct{}
+	deleted    []int64 // vehicles whose rows are yet to go
 	savedAt    time.Time
 	repairsDue bool
 }
 
 type running struct {
 	tally
-	id      int64
-	through uint64 // the batches up to here were summed in an earlier turn
-	changed bool
+	id               int64
+	through          uint64 // the batches up to here were summed in an earlier turn
+	changed, deleted bool
 }
 
 func (t *turn) load(ctx context.Context) error {
@@ -65,8 +66,8 @@ func (t *turn) load(ctx context.Context) error {
 	var row running
 	var sums, follower sql.RawBytes
 	return t.DB.EachRow(ctx, latest, nil, []any{&row.id, &sums, &follower, &row.through}, func() error {
-		v := row
-		v.quarters, t.tallies[v.id] = quarters(slices.Clone(sums)), &v
+		v := t.tallies.At(row.id)
+		v.id, v.through, v.quarters = row.id, row.through, quarters(slices.Clone(sums))
 		return v.decode(follower)
 	})
 }
@@ -74,8 +75,12 @@ func (t *turn) load(ctx context.Context) error {
 func (t *turn) step(ctx context.Context, batches []*journal.Batch, awaited bool) error {
 	for _, batch := range batches {
 		for i := range batch.Entries {
-			if e := &batch.Entries[i]; e.Kind == journal.KindReport {
+			switch e := &batch.Entries[i]; e.Kind {
+			case journal.KindReport:
 				t.take(e.Vehicle, e.Report(), batch.Seq)
+			case journal.KindVehicleChange:
+				t.noteDeleted(e)
+			default:
 			}
 		}
 	}
@@ -100,14 +105,11 @@ func (t *turn) take(id int64, r model.Report, seq uint64) {
 	if first, _ := r.Fields.Next(); first == nil || first.Tag() != model.TagLat {
 		return
 	}
-	v := t.tallies[id]
-	if v == nil {
-		v = &running{id: id}
-		t.tallies[id] = v
-	}
+	v := t.tallies.At(id)
+	v.id = id
 	place := history.Place{TS: r.TS, Hash: int64(r.Fields.Hash())}
 	switch order := compare(place, v.Last); {
-	case seq <= v.through || order == 0:
+	case seq <= v.through || order == 0 || v.deleted:
 	case order < 0:
 		t.late[vehicleDay{id, r.TS / dayMillis}] = struct{}{}
 	default:
@@ -117,6 +119,12 @@ func (t *turn) take(id int64, r model.Report, seq uint64) {
 		if v.take(r, place); !v.changed {
 			v.changed, t.unsaved = true, append(t.unsaved, v)
 		}
+	}
+}
+
+func (t *turn) noteDeleted(e *journal.Entry) {
+	for _, id := range e.DeletedVehicles() {
+		t.tallies.At(id).deleted, t.deleted = true, append(t.deleted, id)
 	}
 }
 
@@ -136,7 +144,12 @@ func (t *turn) save(ctx context.Context) error {
 	if err := t.saveDays(ctx, position); err != nil {
 		return err
 	}
-	t.unsaved = t.unsaved[:0]
+	for ids := range slices.Chunk(t.deleted, readVehicles) {
+		if _, err := t.DB.DeleteInSteps(ctx, "distance_days", "day, vehicle_id", "vehicle_id IN ?", ids); err != nil {
+			return err
+		}
+	}
+	t.unsaved, t.deleted = t.unsaved[:0], nil
 	clear(t.ended)
 	clear(t.late)
 	t.reader.Commit(position)

@@ -35,12 +35,13 @@ type Follower struct {
 	At      orb.Point
 	MovedAt int64 // when it came there; 0 before the first fix
 	SeenAt  int64 // when it was last known to be there
+	FixAt   int64 // the last fix, believed or not
 	Trusted bool  // a second fix has borne out the first
 
 	// The fixes in a row that were not believed, but agree with each other.
-	Doubts             int32
-	Doubted            orb.Point
-	DoubtFrom, DoubtAt int64
+	Doubts    int32
+	Doubted   orb.Point
+	DoubtFrom int64
 }
 
 // Hop is a move that is believed. It ends at the follower's At and MovedAt.
@@ -58,7 +59,7 @@ func (f *Follower) Take(r model.Report) (hop Hop, moved bool) {
 	}
 	p := orb.Point{lon, lat}
 	if f.MovedAt == 0 {
-		*f = Follower{At: p, MovedAt: r.TS, SeenAt: r.TS}
+		*f = Follower{At: p, MovedAt: r.TS, SeenAt: r.TS, FixAt: r.TS}
 		return Hop{}, true
 	}
 	speed, _ := r.Fields.Get(model.TagSpeed).Float()
@@ -81,29 +82,30 @@ func (f *Follower) Take(r model.Report) (hop Hop, moved bool) {
 		metres = 0 // it turned up somewhere else, and nobody knows when it went
 	}
 	hop = Hop{From: f.At, Left: f.SeenAt, Metres: metres}
-	*f = Follower{At: p, MovedAt: r.TS, SeenAt: r.TS, Trusted: true}
+	*f = Follower{At: p, MovedAt: r.TS, SeenAt: r.TS, FixAt: r.TS, Trusted: true}
 	return hop, true
 }
 
 // stay leaves SeenAt alone while driving: the receiver is repeating an old fix, and will catch up.
+// After a silence, though, the vehicle is setting off from where it stood.
 func (f *Follower) stay(ts int64, driving bool) {
-	*f = Follower{At: f.At, MovedAt: f.MovedAt, SeenAt: f.SeenAt, Trusted: f.Trusted || ts > f.MovedAt}
-	if !driving {
+	if !driving || ts-f.FixAt > stopAfter {
 		f.SeenAt = ts
 	}
+	*f = Follower{At: f.At, MovedAt: f.MovedAt, SeenAt: f.SeenAt, FixAt: ts, Trusted: f.Trusted || ts > f.MovedAt}
 }
 
 func (f *Follower) doubt(p orb.Point, ts int64) {
-	if f.Doubts == 0 || history.IsJump(distance(f.Doubted, p), ts-f.DoubtAt) {
+	if f.Doubts == 0 || history.IsJump(distance(f.Doubted, p), ts-f.FixAt) {
 		f.Doubts, f.DoubtFrom = 1, ts
-	} else if ts > f.DoubtAt {
+	} else if ts > f.FixAt {
 		f.Doubts++
 	}
-	f.Doubted, f.DoubtAt = p, ts
+	f.Doubted, f.FixAt = p, ts
 }
 
 func (f *Follower) relocated() bool {
-	return f.Doubts >= relocateFixes && (!f.Trusted || f.DoubtAt-f.DoubtFrom >= relocateAfter)
+	return f.Doubts >= relocateFixes && (!f.Trusted || f.FixAt-f.DoubtFrom >= relocateAfter)
 }
 
 // distance goes the short way round. The flat formula is three times as quick, and exact enough for a short way.

@@ -51,7 +51,7 @@ func (t *turn) awaitHistory(ctx context.Context) bool {
 func (t *turn) repairDay(ctx context.Context, d vehicleDay) error {
 	// A day that retention has cut into keeps its sums: history could only make them worse.
 	whole := t.Retention == 0 || d.Day*dayMillis >= t.Now().Add(-t.Retention).UnixMilli()
-	if v := t.tallies[d.VehicleID]; v != nil && whole {
+	if v := t.tallies.Find(d.VehicleID); v != nil && v.id != 0 && !v.deleted && whole {
 		if err := t.sumAgain(ctx, v, d.Day); err != nil {
 			return err
 		}
