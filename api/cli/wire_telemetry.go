@@ -51,8 +51,8 @@ func (n *Node) wireTelemetry(ctx context.Context) error {
 	n.run("history consumer", func(ctx context.Context) error { return history.Consume(ctx, n.journal, n.historyStore) })
 	fleet.RegisterHistory(n.api, reports)
 
-	events := event.New(n.db, n.vehicles, n.clock)
-	n.run("event consumer", func(ctx context.Context) error { return event.Consume(ctx, n.journal, n.db) })
+	events := event.New(n.db, n.journal, n.vehicles, n.clock)
+	n.run("event consumer", events.Run)
 	fleet.RegisterEvents(n.api, events)
 
 	n.tasks.Register(job.RetainHistory(reports))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"odograph/model"
+	"odograph/service/fleet/journal"
 	"odograph/service/fleet/live"
 	"odograph/service/fleet/vehicle"
 	"odograph/service/store"
@@ -39,16 +40,18 @@ type SetAsideReport struct {
 	Payload string    `json:"payload" doc:"The first 2,048 bytes."`
 }
 
-// Service lists the records within the caller's scope.
+// Service stores the records, and lists them within the caller's scope.
 type Service struct {
 	db       *store.DB
+	journal  *journal.Journal
+	pace     *journal.Pace
 	vehicles *vehicle.Service
 	now      model.Clock
 }
 
-// New returns the service.
-func New(db *store.DB, vehicles *vehicle.Service, now model.Clock) *Service {
-	return &Service{db: db, vehicles: vehicles, now: now}
+// New returns the service. Every node runs Run.
+func New(db *store.DB, j *journal.Journal, vehicles *vehicle.Service, now model.Clock) *Service {
+	return &Service{db: db, journal: j, pace: journal.NewPace(j), vehicles: vehicles, now: now}
 }
 
 // ConnectionQuery filters connection events.
@@ -77,6 +80,7 @@ func (s *Service) Connections(ctx context.Context, q ConnectionQuery) (model.Pag
 	}
 	query = store.Filter(store.Filter(store.Filter(query, "kind = ?", q.Kind), "reason = ?", q.Reason), "node = ?", q.Node)
 	query = store.Filter(store.Filter(query, "at >= ?", q.From.UTC()), "at <= ?", q.To.UTC())
+	s.pace.Await(ctx)
 	return store.List[ConnectionEvent](query, q.ListQuery, store.Listing{Search: []string{"vin", "address", "client_id"}, Sorts: map[string]string{"at": "at"}})
 }
 
@@ -94,6 +98,7 @@ func (s *Service) SetAside(ctx context.Context, q SetAsideQuery) (model.Page[Set
 		return model.Page[SetAsideReport]{}, err
 	}
 	query := store.Filter(s.db.Query(ctx).Where("vehicle_id = ?", profile.ID), "reason = ?", q.Reason)
+	s.pace.Await(ctx)
 	return store.List[SetAsideReport](query, q.ListQuery, store.Listing{Search: []string{"payload"}, Sorts: map[string]string{"at": "at"}})
 }
 

@@ -82,6 +82,7 @@ func (s *Service) rows(ctx context.Context, entries []*entry) ([]model.Vehicle, 
 
 // match returns the entries that pass the scope and all filters, by ascending id.
 func (l *List) match(ctx context.Context, q Query) ([]*entry, error) {
+	l.live.CatchUp(ctx)
 	scope := model.ScopeOf(ctx, PermList)
 	sets, err := l.idSets(ctx, q)
 	if err != nil {
