@@ -61,8 +61,8 @@ func (r *rover) drive(ctx context.Context, nodes []*apitest.Server, first int) {
 
 func TestDrillANodeAndANATSServerAreKilled(t *testing.T) {
 	const vehicles = 30
-	cluster := apitest.StartNATSCluster(t)
-	doomed := apitest.Spawn(t, apitest.Real(t), apitest.Settings{"nats.url": cluster.URL}) // the first node takes every consumer
+	cluster, kafka := apitest.StartNATSCluster(t), apitest.StartKafka(t)
+	doomed := apitest.Spawn(t, apitest.Real(t), kafka.Settings(), apitest.Settings{"nats.url": cluster.URL}) // the first node takes every consumer
 	s := doomed.Peer()
 	nodes := []*apitest.Server{doomed, s, doomed.Peer()}
 	importVans(s, "vans", 0, vehicles)
@@ -112,6 +112,15 @@ func TestDrillANodeAndANATSServerAreKilled(t *testing.T) {
 		require.EqualValues(t, 1, s.Admin.Get("/alarms?vin=%s", r.vin).Int("total"), r.vin)
 		total += len(stored)
 	}
+	apitest.Eventually(t, "Kafka has every report", func() bool {
+		distinct := map[string]bool{}
+		if kafka.Count(apitest.ReportsTopic) >= total {
+			for _, record := range kafka.Reports() {
+				distinct[fmt.Sprint(record.Key, " ", record.Int("telemetry.n"))] = true
+			}
+		}
+		return len(distinct) == total
+	})
 	jobRanOnceEachSecond()
 	t.Logf("measured: %d reports; longest wait for an ack %s; consumers caught up %s after the node's death", total, &longestGap, takeover.Round(100*time.Millisecond))
 }
