@@ -89,7 +89,7 @@ func (j *Journal) keepStream(ctx context.Context) {
 }
 
 func (j *Journal) tend(ctx context.Context, purgeThrough uint64) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
 	defer cancel()
 	var purgeErr error
 	if purgeThrough >= j.usage.Load().first {

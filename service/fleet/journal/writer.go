@@ -39,7 +39,7 @@ func (j *Journal) write(ctx context.Context) {
 		}
 		w.fail(b, err)
 		j.log.Error("reports are refused", "error", err)
-		if !j.recover(ctx) {
+		if !j.recover(ctx, err) {
 			return
 		}
 		j.log.Info("the journal takes writes again")
@@ -89,36 +89,47 @@ func (w *writer) fail(first *outgoing, err error) {
 }
 
 // recover waits until an empty batch can be stored, and reports whether that came before ctx ended.
-func (j *Journal) recover(ctx context.Context) bool {
+func (j *Journal) recover(ctx context.Context, cause error) bool {
 	for pause := retryPause; store.Pause(ctx, pause); pause = min(2*pause, time.Second) {
-		_ = j.refresh(ctx) // if the stream does not answer, the probe says so
-		err := j.usage.Load().full()
-		if err == nil {
-			err = j.probe(ctx)
+		if j.embedded == nil || !storeFailed(cause) {
+			_ = j.refresh(ctx) // if the stream does not answer, the probe says so
 		}
-		if err == nil {
+		if full := j.usage.Load().full(); full != nil {
+			j.writer.failure.Store(&full)
+			continue
+		}
+		if j.embedded != nil && storeFailed(cause) {
+			// After a failed write to disk, JetStream answers no other until it is restarted.
+			j.embedded.stop()
+			if cause = j.embedded.start(); cause != nil {
+				j.log.Error("the journal's store did not restart", "error", cause)
+			}
+			pause = time.Second // for the client to reconnect
+			continue
+		}
+		failure := j.probe(ctx)
+		if cause = failure; failure == nil {
 			j.writer.failure.Store(nil)
 			return true
 		}
-		j.writer.failure.Store(&err)
+		j.writer.failure.Store(&failure)
 	}
 	return false
+}
+
+func storeFailed(err error) bool {
+	return err != nil && !errors.Is(err, errFull) && !errors.Is(err, errDiskFull) && !errors.Is(err, errRewound)
 }
 
 func (j *Journal) probe(ctx context.Context) error {
 	err := j.store([]byte{formatVersion}, 0)
 	if errors.Is(err, errRewound) {
 		_, consumed := j.slowest()
-		return errors.Join(err, j.outrun(ctx, consumed, j.Last())) // the next probe tells whether it worked
-	}
-	if err != nil && j.embedded != nil && !errors.Is(err, errFull) && !errors.Is(err, errDiskFull) {
-		// After a failed write to disk, JetStream refuses every other until it is restarted.
-		j.embedded.stop()
-		if err := j.embedded.start(); err != nil {
+		if err := j.outrun(ctx, consumed, j.Last()); err != nil {
 			return explainWriteError(err)
 		}
 	}
-	return err
+	return err // after moving forward, the next probe tells whether it worked
 }
 
 // confirm tells the waiters, while the next batch is being written.
