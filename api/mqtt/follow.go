@@ -42,6 +42,8 @@ func (s *Server) react(e *journal.Entry) {
 	switch e.Kind {
 	case journal.KindConnected:
 		err = s.connectedSomewhere(e)
+	case journal.KindDisconnected:
+		s.disconnectedSomewhere(e)
 	case journal.KindVehicleChange:
 		var changes model.RegistryChanges
 		if err = e.Decode(&changes); err == nil {
@@ -88,6 +90,20 @@ func (s *Server) connectedSomewhere(e *journal.Entry) error {
 		c.stop(endReplaced)
 	}
 	return err
+}
+
+// disconnectedSomewhere has a gateway that still carries the vehicle say so again, since a vehicle's
+// state holds only one connection and that may be the one which has ended.
+func (s *Server) disconnectedSomewhere(e *journal.Entry) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for c := range s.gateways {
+		c.mu.Lock()
+		if r := c.gateway.routes[string(e.VIN)]; r != nil && !c.stopped() {
+			c.record(journal.KindConnected, &r.Sender, "")
+		}
+		c.mu.Unlock()
+	}
 }
 
 func (s *Server) registryChanged(changes model.RegistryChanges) {

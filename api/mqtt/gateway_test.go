@@ -121,3 +121,19 @@ func TestAGatewayDoesNotDisplaceAVehiclesOwnConnection(t *testing.T) {
 	assert.Equal(t, counting(1, 2), stored(s, "VAN-1"))
 	assert.True(t, s.Admin.Get("/vehicles/VAN-1/state").Bool("connected"))
 }
+
+func TestAVehicleStaysConnectedWhileAnyGatewayCarriesIt(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	s.NewVehicle("VAN-1")
+	token := s.Admin.NewToken("telemetry:publish")
+	staying, leaving := asGateway(s, token, "VAN-1"), asGateway(s, token, "VAN-1")
+	staying.Report(report(1))
+	leaving.Report(report(2))
+	require.NoError(t, leaving.Close())
+	awaitEvent(t, s, "VAN-1", "connection_lost")
+	s.Drain()
+	awaitConnected(t, s, "VAN-1", true)
+	require.NoError(t, staying.Close())
+	awaitConnected(t, s, "VAN-1", false)
+}

@@ -61,11 +61,12 @@ type SetAside struct {
 	Payload string `json:"payload"`          // the first model.MaxSetAsideBytes
 }
 
-// NodeGone says that a process ended without saying so for each of its connections.
+// NodeGone says that a process has ended, perhaps without saying so for each of its connections.
 // Every connection whose ConnectionID.Run is Run, and that opened before this entry, is over.
 type NodeGone struct {
 	Run  int32  `json:"run"`
 	Node string `json:"node"`
+	Left bool   `json:"left,omitempty"` // it stopped in good order
 }
 
 // Entries is a run of encoded entries, to be written together. Times are epoch milliseconds.

@@ -154,7 +154,7 @@ func TestAConsumerGoesOnFromItsCursorAfterARestart(t *testing.T) {
 	var gone NodeGone
 	entry := readUntil(t, again, KindNodeGone)
 	require.NoError(t, entry.Decode(&gone))
-	assert.Equal(t, NodeGone{Run: j.NewConnectionID().Run(), Node: "first"}, gone)
+	assert.Equal(t, NodeGone{Run: j.NewConnectionID().Run(), Node: "first", Left: true}, gone)
 }
 
 func TestAFailedConsumerRepeatsWhatItHadNotCommitted(t *testing.T) {

@@ -37,6 +37,7 @@ type member struct {
 	Name string `json:"name"`
 	Beat uint64 `json:"beat"`
 	Gone bool   `json:"gone,omitempty"` // until a KindNodeGone entry has said so
+	Left bool   `json:"left,omitempty"` // it said itself that it was gone
 }
 
 type cursor struct {
@@ -120,7 +121,7 @@ func (j *Journal) amend(r roster) {
 			delete(r.Nodes, run)
 		}
 	}
-	me := member{Name: j.opts.Node, Gone: t.leaving}
+	me := member{Name: j.opts.Node, Gone: t.leaving, Left: t.leaving}
 	if !alone { // alone and idle, a node leaves its disk in peace
 		me.Beat = rand.Uint64()
 	}
@@ -164,7 +165,7 @@ func (j *Journal) adopt(r roster, started time.Time) {
 	maps.DeleteFunc(t.announced, func(run int32, _ bool) bool { return !r.Nodes[run].Gone })
 	for run, m := range r.Nodes {
 		if _, begun := t.announced[run]; m.Gone && !begun && !t.leaving {
-			entry := Entries(nil).Add(KindNodeGone, 0, "", time.Now().UnixMilli(), NodeGone{Run: run, Node: m.Name})
+			entry := Entries(nil).Add(KindNodeGone, 0, "", time.Now().UnixMilli(), NodeGone{Run: run, Node: m.Name, Left: m.Left})
 			if j.Append(entry, t, uint32(run)) == nil {
 				t.announced[run] = false
 			}
