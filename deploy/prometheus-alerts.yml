@@ -22,6 +22,15 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The consumer {{ $labels.consumer }} is over 10,000 batches behind"}
+      - alert: OdographSinkFailing
+        expr: max by (sink) (odograph_sink_failing) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The sink {{ $labels.sink }} cannot deliver; Monitor > Servers has the cause"}
+      - alert: OdographSinkSkipped
+        expr: max by (sink) (odograph_sink_open_gaps) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The sink {{ $labels.sink }} was skipped forward and lacks data"}
       - alert: OdographDatabaseDown
         expr: odograph_database_down == 1
         for: 30s

@@ -206,3 +206,29 @@ func TestArchiveAndUploadsShareABucket(t *testing.T) {
 	awaitHealth(t, s, "sink_lagging", true)
 	s.SignIn("admin", apitest.AdminPassword).Do(http.MethodPost, "/files?name=b.txt", "more").Refused(503, "storage_unreachable")
 }
+
+func TestArchiveLosesNothingWhenJoiningWasCutShort(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, archiveOn, apitest.Embedded())
+	dir, folder := folderOf(t, s)
+	s.NewVehicle("VAN-1")
+	s.Advance(time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)))
+	sent := numberedReports(0, 2)
+	for i, payload := range sent {
+		s.Connect("VAN-1").Report(payload)
+		awaitArchived(t, s, folder, i+1)
+	}
+	_, pieces := readArchive(t, folder)
+	require.Len(t, pieces, 2)
+	last := filepath.Join(dir, "archive/v1", pieces[1])
+	content, err := os.ReadFile(last)
+	require.NoError(t, err)
+	awaitHours(t, s, folder)
+
+	// As if the node had died after deleting only the first piece.
+	s.Stop()
+	require.NoError(t, os.WriteFile(last, content, 0o600))
+	s.Restart()
+	payloads, _ := awaitHours(t, s, folder)
+	assert.ElementsMatch(t, append(sent, sent[1]), payloads)
+}

@@ -131,3 +131,31 @@ func TestDrillSinksLoseNothingToAKill(t *testing.T) {
 	assert.Equal(t, numberedReports(0, rounds*each), payloads)
 	assert.Equal(t, countTo(rounds*each), firstSeen(t, k.Reports())["VAN-1"])
 }
+
+func TestDrillAnotherNodeShowsASinksFailureAndTakesItOver(t *testing.T) {
+	t.Parallel()
+	k := apitest.StartKafka(t)
+	a := apitest.Spawn(t, apitest.Shared(t), k.Settings(), archiveOn, apitest.Settings{"files.dir": t.TempDir()})
+	_, folder := folderOf(t, a)
+	a.NewVehicle("VAN-1")
+	a.Connect("VAN-1").Report(numberedReports(0, 100)...)
+	awaitMessages(t, k, apitest.ReportsTopic, 100)
+	b := a.Peer()
+
+	k.Stop()
+	b.Connect("VAN-1").Report(numberedReports(100, 100)...)
+	apitest.Eventually(t, "the node that runs no sink shows the cause", func() bool { return consumerNamed(b, "kafka").Failure != "" })
+	a.Connect("VAN-1").Report(numberedReports(200, 100)...)
+	a.Kill()
+	k.Start()
+	b.Connect("VAN-1").Report(numberedReports(300, 100)...)
+
+	var payloads []string
+	apitest.Eventually(t, "both sinks have every report", func() bool {
+		payloads, _ = readArchive(t, folder)
+		return len(payloads) >= 400 && len(firstSeen(t, k.Reports())["VAN-1"]) == 400
+	})
+	assert.Equal(t, numberedReports(0, 400), payloads)
+	assert.Equal(t, countTo(400), firstSeen(t, k.Reports())["VAN-1"])
+	awaitHealth(t, b, "sink_lagging", false)
+}

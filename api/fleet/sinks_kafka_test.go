@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"odograph/api/apitest"
 	"odograph/api/cli"
@@ -206,4 +207,21 @@ func TestKafkaSettingsThatCannotWorkStopTheStart(t *testing.T) {
 		}
 		assert.Contains(t, refusalToStart(t, settings), named)
 	}
+}
+
+func TestAKafkaThatHangsDoesNotHoldUpAStop(t *testing.T) {
+	t.Parallel()
+	k := apitest.StartKafka(t)
+	const produce = 0
+	asked := make(chan struct{})
+	k.Cluster.ControlKey(produce, func(kmsg.Request) (kmsg.Response, error, bool) {
+		close(asked)
+		return nil, nil, true // no answer, once
+	})
+	s := apitest.Start(t, k.Settings(), apitest.Embedded())
+	s.NewVehicle("VAN-1")
+	s.Connect("VAN-1").Report(numberedReports(0, 10)...)
+	<-asked
+	s.Restart()
+	assert.Equal(t, countTo(10), firstSeen(t, awaitMessages(t, k, apitest.ReportsTopic, 10))["VAN-1"])
 }

@@ -74,9 +74,7 @@ var inState = map[string]string{
 
 // Alarms lists the alarms of the vehicles in the caller's scope.
 func (s *Service) Alarms(ctx context.Context, q AlarmQuery) (model.Page[Alarm], error) {
-	if q.Walk == nil {
-		s.pace.Await(ctx)
-	}
+	s.pace.Await(ctx)
 	query := inScope(ctx, s.DB.Query(ctx), PermList)
 	if q.VIN != "" {
 		// A vehicle that is unknown, or not the caller's, has the id 0 and so no alarms.
@@ -100,6 +98,7 @@ func (s *Service) Alarms(ctx context.Context, q AlarmQuery) (model.Page[Alarm], 
 
 // Alarm reads one alarm.
 func (s *Service) Alarm(ctx context.Context, id int64) (Alarm, error) {
+	s.pace.Await(ctx)
 	found, err := s.find(ctx, inScope(ctx, s.DB.Query(ctx), PermList).Where("id = ?", id))
 	if err != nil || len(found) == 0 {
 		return Alarm{}, cmp.Or(err, error(errNoAlarm))
