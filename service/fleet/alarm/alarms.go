@@ -74,7 +74,9 @@ var inState = map[string]string{
 
 // Alarms lists the alarms of the vehicles in the caller's scope.
 func (s *Service) Alarms(ctx context.Context, q AlarmQuery) (model.Page[Alarm], error) {
-	s.pace.Await(ctx)
+	if q.Walk == nil || q.Walk.After == nil { // an export waits once
+		s.pace.Await(ctx)
+	}
 	query := inScope(ctx, s.DB.Query(ctx), PermList)
 	if q.VIN != "" {
 		// A vehicle that is unknown, or not the caller's, has the id 0 and so no alarms.

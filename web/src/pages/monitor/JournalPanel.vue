@@ -69,16 +69,7 @@ const actions: Action<Gap>[] = [
     </LoadState>
   </PanelCard>
   <PanelCard :title="t('gaps')" flush>
-    <DataTable
-      path="/monitor/gaps"
-      :columns
-      :actions
-      :every
-      :page-size="10"
-      :search="false"
-      :empty-text="t('noGaps')"
-      embedded
-    />
+    <DataTable path="/monitor/gaps" :columns :actions :every :page-size="10" :search="false" :empty-text="t('noGaps')" embedded />
   </PanelCard>
 </template>
 
