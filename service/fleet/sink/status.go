@@ -21,10 +21,10 @@ const (
 
 var (
 	problemLagging = model.Unavailable("sink_lagging",
-		"%s cannot deliver or is far behind, and will catch up; Monitor > Servers has the cause",
+		"a sink cannot deliver or is far behind (%s); Monitor > Servers has the cause",
 		"%s 无法投递或严重滞后，恢复后将自动补齐；原因见“系统监控 > 服务监控”")
 	problemSkipped = model.Unavailable("sink_skipped",
-		"%s was about to fill the journal and was skipped forward, so it lacks data; acknowledge the gap under Monitor > Servers",
+		"a sink was about to fill the journal and was skipped forward, so it lacks data (%s); acknowledge the gap under Monitor > Servers",
 		"%s 即将占满上报日志，已被向前跳过，因此缺少部分数据；请在“系统监控 > 服务监控”中确认该缺口")
 )
 

@@ -55,7 +55,7 @@ const actions: Action<Gap>[] = [
     </template>
     <LoadState :loading :error="data ? undefined : error" @retry="reload">
       <ul class="consumers">
-        <li v-for="c in data?.consumers" :key="c.name">
+        <li v-for="c in data?.consumers" :key="c.name" :class="{ failing: c.failure }">
           <span>{{ t.of(c.name) }}</span>
           <StatusTag v-if="c.failure" tone="danger">{{ t('failing') }}</StatusTag>
           <StatusTag v-else-if="c.lagSeconds >= 5" tone="warning">{{ t('behind') }}</StatusTag>
@@ -88,6 +88,11 @@ li {
   grid-template-columns: 1fr auto;
   gap: 2px 8px;
   align-items: center;
+}
+li.failing {
+  grid-column: 1 / -1;
+  grid-template-columns: auto 1fr;
+  justify-items: start;
 }
 small {
   grid-column: 1 / -1;
