@@ -19,7 +19,7 @@ const open = ref(false)
     @before-enter="reload"
   >
     <template #reference>
-      <el-badge :value="data?.new" :hidden="!data?.new" :offset="[-6, 8]">
+      <el-badge :value="data?.new" :hidden="!data?.new" :offset="[-14, 6]">
         <IconButton icon="Bell" :label="t('bell', { count: data?.new ?? 0 })" />
       </el-badge>
     </template>
