@@ -91,6 +91,7 @@ func TestAFaultyDeviceFillsOnlyItsOwnBoundedShareAndIsCountedExactly(t *testing.
 
 	s.Restart()
 	awaitSummary(t, s.Admin, map[string]int64{"setAside.0.reports": 1001, "setAside.0.vehicles": 2})
+	assert.Zero(t, s.Admin.Get("/connection-events?reason=node_lost").Int("total"), "an orderly stop loses no node")
 	s.Advance(25 * time.Hour)
 	assert.Empty(t, s.SignIn("admin", apitest.AdminPassword).Get("/live/summary").List("setAside"))
 }

@@ -59,8 +59,13 @@ func (r *recorder) record(ctx context.Context, batches []*journal.Batch) error {
 	for _, batch := range batches {
 		for i := range batch.Entries {
 			switch e := &batch.Entries[i]; e.Kind {
-			case journal.KindConnected, journal.KindDisconnected, journal.KindRefused, journal.KindNodeGone:
+			case journal.KindConnected, journal.KindDisconnected, journal.KindRefused:
 				connections = append(connections, placed{e, int64(batch.Seq), i})
+			case journal.KindNodeGone:
+				// A node that stopped in good order has recorded the end of each of its connections.
+				if gone := (journal.NodeGone{}); e.Decode(&gone) != nil || !gone.Left {
+					connections = append(connections, placed{e, int64(batch.Seq), i})
+				}
 			case journal.KindSetAside:
 				setAside = append(setAside, placed{e, int64(batch.Seq), i})
 			default:
