@@ -142,6 +142,7 @@ func TestACommandToADeadConnectionIsNotDeliveredAndGoesAgain(t *testing.T) {
 	got, ack := d.Command()
 	assert.Equal(t, long.ID(), got.ID())
 	ack()
+	settleCommands(t, s, d) // at once, before the database can know of that ack
 	d.Publish("results", commandResult(short, true))
 	settleCommands(t, s, d)
 	late := awaitCommand(t, s, short, "timeout")

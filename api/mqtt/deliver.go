@@ -1,6 +1,9 @@
 package mqtt
 
 import (
+	"maps"
+	"time"
+
 	"odograph/service/fleet/command"
 )
 
@@ -13,7 +16,10 @@ type outbound struct {
 	lastID  uint16
 	unacked map[uint16]command.Delivery // by packet id
 	waiting []command.Delivery          // for room in the window
-	held    map[int64]struct{}          // the command ids in both
+	// held has the deadline of each command that this connection has been given. The database learns
+	// of an ack only later, and at QoS 0 never, so the courier may bring the same one again.
+	held    map[int64]time.Time
+	pruneAt int // the size of held at which the overdue are dropped
 }
 
 // each calls visit, with the lock held, for the vehicle's own connection or else for each gateway.
@@ -63,9 +69,14 @@ func (s *Server) Deliver(d command.Delivery) {
 			return
 		}
 		if o.held == nil {
-			o.held, o.unacked = map[int64]struct{}{}, map[uint16]command.Delivery{}
+			o.held, o.unacked = map[int64]time.Time{}, map[uint16]command.Delivery{}
 		}
-		o.held[d.ID], o.waiting = struct{}{}, append(o.waiting, d)
+		if len(o.held) >= o.pruneAt {
+			now := s.Clock()
+			maps.DeleteFunc(o.held, func(_ int64, deadline time.Time) bool { return deadline.Before(now) })
+			o.pruneAt = 2*len(o.held) + 8
+		}
+		o.held[d.ID], o.waiting = d.Deadline, append(o.waiting, d)
 		c.sendCommands()
 		c.flush()
 	})
@@ -80,7 +91,6 @@ func (c *conn) sendCommands() {
 		case r == nil || r.ID != d.Vehicle || !c.server.Clock().Before(d.Deadline):
 			delete(o.held, d.ID)
 		case to.qos == 0:
-			delete(o.held, d.ID)
 			c.out = append(c.out, encodePublish(c.version, to, 0, d.Payload)...)
 		case len(o.unacked) >= int(min(o.window, maxUnacked)):
 			return
@@ -104,7 +114,6 @@ func (c *conn) commandAcked(packetID uint16, taken bool) {
 		return
 	}
 	delete(o.unacked, packetID)
-	delete(o.held, d.ID)
 	if taken {
 		c.server.Commands.Delivered(d)
 	}

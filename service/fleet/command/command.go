@@ -109,7 +109,6 @@ func (s *Service) List(ctx context.Context, q Query) (model.Page[model.Command],
 	query = store.Filter(query, "type = ?", q.Type)
 	query = store.Filter(query, "status = ?", q.Status)
 	query = store.Filter(query, "batch = ?", q.Batch)
-	q.Q = strings.ToUpper(q.Q) // VINs are compared exactly, senders without case
 	return store.List[model.Command](query, q.ListQuery, store.Listing{
 		Search: []string{"vin", "sender"},
 		Sorts:  map[string]string{"createdAt": "id", "vin": "vin", "status": "status", "type": "type"},
