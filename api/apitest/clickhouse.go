@@ -21,7 +21,7 @@ const ClickHousePassword = "clickhouse-secret"
 // The server opens only the ports that its settings name. The file serves for the users too.
 const clickHouseSettings = `<yandex>
 	<logger><level>warning</level><console>1</console></logger>
-	<listen_host>%s</listen_host><http_port>%s</http_port>
+	<listen_host>%s</listen_host><http_port>%s</http_port><tcp_port>%s</tcp_port>
 	<path>%s/</path><mark_cache_size>268435456</mark_cache_size>
 	<users_config>config.xml</users_config><profiles><default/></profiles><quotas><default/></quotas>
 	<users><default>
@@ -33,7 +33,8 @@ const clickHouseSettings = `<yandex>
 // ClickHouse is a server that a test started.
 type ClickHouse struct {
 	*Process
-	Address string // of its HTTP interface
+	Address       string // of its HTTP interface
+	NativeAddress string // for clickhouse-client
 
 	t         testing.TB
 	settings  string
@@ -46,9 +47,10 @@ func StartClickHouse(t testing.TB, more ...string) *ClickHouse {
 	t.Helper()
 	Need(t, "clickhouse-server")
 	dir := t.TempDir()
-	c := &ClickHouse{Address: FreeAddress(t), t: t, settings: filepath.Join(dir, "config.xml")}
+	c := &ClickHouse{Address: FreeAddress(t), NativeAddress: FreeAddress(t), t: t, settings: filepath.Join(dir, "config.xml")}
 	host, port, _ := net.SplitHostPort(c.Address)
-	settings := fmt.Sprintf(clickHouseSettings, host, port, filepath.Join(dir, "data"), ClickHousePassword, strings.Join(more, ""))
+	_, nativePort, _ := net.SplitHostPort(c.NativeAddress)
+	settings := fmt.Sprintf(clickHouseSettings, host, port, nativePort, filepath.Join(dir, "data"), ClickHousePassword, strings.Join(more, ""))
 	require.NoError(t, os.WriteFile(c.settings, []byte(settings), 0o600))
 	c.Start()
 	t.Cleanup(func() { c.Kill() })
@@ -63,6 +65,7 @@ func (c *ClickHouse) Start() {
 	command.Dir, command.Env = filepath.Dir(c.settings), append(os.Environ(), "CLICKHOUSE_WATCHDOG_ENABLE=0")
 	c.Process = startProcess(c.t, command, output)
 	awaitPort(c.t, c.Address, c.Process, output)
+	awaitPort(c.t, c.NativeAddress, c.Process, output)
 }
 
 func (c *ClickHouse) url() string {

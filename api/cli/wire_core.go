@@ -21,6 +21,7 @@ import (
 	"odograph/model"
 	"odograph/service/admin/auth"
 	"odograph/service/audit"
+	"odograph/service/fleet/transfer"
 	"odograph/service/notify"
 	"odograph/service/store"
 	"odograph/web"
@@ -67,6 +68,9 @@ func (n *Node) openStores(ctx context.Context) (err error) {
 		return err
 	}
 	n.onStop(n.db.Close)
+	if err := transfer.Settled(ctx, n.db); err != nil {
+		return err
+	}
 	n.auth, err = auth.New(ctx, n.db, n.cache, n.cfg.Auth, n.permissions, n.clock, n.log)
 	return err
 }

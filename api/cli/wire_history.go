@@ -8,15 +8,14 @@ import (
 )
 
 // openHistory opens the store that the settings choose.
-func (n *Node) openHistory(ctx context.Context) (err error) {
+func (n *Node) openHistory(ctx context.Context) (_ history.Source, err error) {
 	var clickHouse *history.ClickHouse
 	if n.cfg.ClickHouse.URL != "" {
 		if clickHouse, err = history.OpenClickHouse(ctx, n.cfg.ClickHouse.URL); err != nil {
-			return fmt.Errorf("clickhouse.url: %w", err)
+			return nil, fmt.Errorf("clickhouse.url: %w", err)
 		}
 		n.onStop(clickHouse.Close)
 		n.check(failsWith(history.ErrClickHouseDown, clickHouse.Failing))
 	}
-	n.historyStore, err = history.Open(ctx, n.db, n.cfg.Data.Dir, clickHouse)
-	return err
+	return history.Open(ctx, n.db, n.cfg.Data.Dir, clickHouse)
 }

@@ -35,12 +35,12 @@ func (n *Node) wireLive(ctx context.Context) error {
 	return nil
 }
 
-func (n *Node) wireTelemetry(ctx context.Context) error {
+func (n *Node) wireTelemetry(ctx context.Context) (err error) {
 	lastKnown := lastknown.NewTable(n.db)
 	n.run("state consumer", state.NewConsumer(n.journal, lastKnown, n.cache, n.live, n.clock, n.log).Run)
 	fleet.RegisterStates(n.api, state.NewReader(n.journal, lastKnown, n.cache, n.live, n.vehicles))
 
-	if err := n.openHistory(ctx); err != nil {
+	if n.historyStore, err = n.openHistory(ctx); err != nil {
 		return err
 	}
 	reports := history.New(n.historyStore, n.vehicles, n.cfg.History.Retention, n.clock)

@@ -17,6 +17,9 @@ type Source interface {
 	Dump(ctx context.Context, from int64, visit func(Row) error) error
 }
 
+// IsTable tells whether the SQL store keeps history in the table of that name.
+func IsTable(name string) bool { return name == "reports" || name == "report_hours" }
+
 // Count implements Source.
 func (s *SQL) Count(ctx context.Context) (rows int64, err error) {
 	err = s.db.Query(ctx).Table("reports").Count(&rows).Error
