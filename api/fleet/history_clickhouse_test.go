@@ -85,4 +85,12 @@ func TestAStartThatWouldHideOrMixHistoryIsRefused(t *testing.T) {
 		s.Restart()
 		assert.Equal(t, []any{float64(i + 1)}, historyOf(s, "VAN").List("items.*.n"))
 	}
+
+	// The way out when ClickHouse is lost, as docs/backup.md gives it.
+	inClickHouse.Stop()
+	_, err := inClickHouse.SQL().Exec("DELETE FROM constants WHERE name LIKE 'history.%'")
+	require.NoError(t, err)
+	inClickHouse.Settings["clickhouse.url"] = clickHouse.Database()
+	inClickHouse.Restart()
+	assert.Empty(t, historyOf(inClickHouse, "VAN").List("items"))
 }

@@ -114,7 +114,7 @@ func (c *ClickHouse) Bears(ctx context.Context, token string) (bool, error) {
 		return false, err
 	}
 	if owner != token {
-		return false, fmt.Errorf("%s holds the history of another installation, or a copy that was not finished or is out of use: name an empty database", c)
+		return false, fmt.Errorf("%s holds the history of another installation, or one that `odograph copy` has not finished or has replaced: name this installation's own, or an empty database", c)
 	}
 	return true, nil
 }
