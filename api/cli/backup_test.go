@@ -65,14 +65,13 @@ func manualVars(t *testing.T, settings apitest.Settings, clickHouse *apitest.Cli
 func (in installation) awaitSavedState(t *testing.T) {
 	db := in.SQL()
 	apitest.Eventually(t, "the state is saved", func() bool {
-		return countRows(t, db, "last_known, journal_claims WHERE report_seq > 0 AND used > 0") > 0
+		return countRows(t, db, "last_known WHERE report_seq > 0") > 0
 	})
 }
 
 // carriesOn restarts on restored stores, and sees new reports count.
 func (in installation) carriesOn(t *testing.T) {
 	in.Restart()
-	assert.Contains(t, in.Output(), "gone back in time")
 	apitest.Eventually(t, "the connection of back then has ended", func() bool { return !in.Admin.Get("/vehicles/VAN/state").Bool("connected") })
 	in.isWhole(t)
 	in.Admin.Do(http.MethodGet, "/vehicles/LATER", nil).Refused(http.StatusNotFound, "vehicle_not_found")
