@@ -28,7 +28,7 @@ func BenchmarkClickHouseInserts(b *testing.B) {
 	for i := range contents {
 		payload := fmt.Appendf(nil, `{"lat":%.6f,"lon":%.6f,"speed":%.1f,"heading":%d,"soc":%.1f,"odometer":%.1f,"voltage":%.1f,"current":%.1f,"gear":"D","ignition":true}`,
 			31+random.Float64(), 121+random.Float64(), 90*random.Float64(), random.IntN(360), 100*random.Float64(), 1e5*random.Float64(), 300+90*random.Float64(), 99*random.Float64())
-		contents[i] = slices.Clone(decoder.Decode(payload, start)[0].Fields)
+		contents[i] = slices.Clone(decoder.Decode(payload, start)[0].Report.Fields)
 	}
 	rows, sent := make([]history.Row, perSecond), int64(0)
 	for b.Loop() {
