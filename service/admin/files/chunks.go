@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"gorm.io/gorm"
+
 	"odograph/cache"
 	"odograph/model"
 	"odograph/service/audit"
@@ -78,10 +80,11 @@ func (s *Service) Begin(ctx context.Context, in UploadInput) (Upload, error) {
 	if len(open.Items) >= maxOpenUploads {
 		return upload, errTooManyOpen
 	}
-	if err := s.DB.Query(ctx).Create(&upload).Error; err != nil {
+	if err := s.DB.Insert(ctx, &upload); err != nil {
 		return upload, err
 	}
-	return upload, s.findMissing(ctx, &upload)
+	failure := s.findMissing(ctx, &upload)
+	return upload, failure
 }
 
 func (u Upload) resumes(earlier Upload) bool {
@@ -94,7 +97,8 @@ func (s *Service) Upload(ctx context.Context, id int64) (upload Upload, err erro
 	if err := s.DB.Query(ctx).Take(&upload, "id = ? AND user_id = ? AND chunk_size > 0", id, model.CallerOf(ctx).UserID).Error; err != nil {
 		return upload, store.Found(err, errNoUpload)
 	}
-	return upload, s.findMissing(ctx, &upload)
+	failure := s.findMissing(ctx, &upload)
+	return upload, failure
 }
 
 func (s *Service) findMissing(ctx context.Context, upload *Upload) error {
@@ -133,11 +137,15 @@ func (s *Service) PutChunk(ctx context.Context, id int64, number int, content io
 	if err != nil {
 		return err
 	}
-	touched := s.DB.Query(ctx).Model(&upload).Update("updated_at", s.Clock().UTC())
-	if touched.Error == nil && touched.RowsAffected == 0 { // it was completed or dropped meanwhile
+	var touched *gorm.DB
+	err = s.DB.Write(ctx, func(query *gorm.DB) error {
+		touched = query.Model(&upload).Update("updated_at", s.Clock().UTC())
+		return touched.Error
+	})
+	if err == nil && touched.RowsAffected == 0 { // it was completed or dropped meanwhile
 		return cmp.Or[error](s.Blobs.Delete(ctx, chunksKey(upload.BlobKey)), errNoUpload)
 	}
-	return touched.Error
+	return err
 }
 
 // Complete merges the chunks into a file.

@@ -79,7 +79,8 @@ func (s *Service) Files(ctx context.Context, q Query) (model.Page[File], error) 
 
 // File reads one file's record.
 func (s *Service) File(ctx context.Context, id int64) (file File, err error) {
-	return file, store.Found(s.within(ctx, "file:list").Take(&file, id).Error, errNoFile)
+	found := s.within(ctx, "file:list").Take(&file, id)
+	return file, store.Found(found.Error, errNoFile)
 }
 
 // Open returns a file's content, which the caller closes.

@@ -67,7 +67,7 @@ func (s *Service) Put(ctx context.Context, described Description, content io.Rea
 	if err != nil {
 		return File{}, err
 	}
-	if err := s.DB.Query(ctx).Create(&upload).Error; err != nil {
+	if err := s.DB.Insert(ctx, &upload); err != nil {
 		return File{}, err
 	}
 	file, err := s.finish(ctx, upload, content)

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gorm.io/gorm"
+
 	"odograph/model"
 	"odograph/service/store"
 )
@@ -60,12 +62,12 @@ func (s *Service) Run(ctx context.Context) error {
 	ctx, name := store.Quietly(ctx), s.latest.Load().Node.Name
 	store.Every(ctx, reportEvery, func() {
 		if content, err := json.Marshal(s.measure(ctx)); err == nil && s.db.MySQL { // SQLite serves one node
-			s.db.Query(ctx).Exec("REPLACE INTO nodes (name, alive_at, report) VALUES (?, "+s.db.EpochNow()+", ?)", name, string(content))
+			s.write(ctx, "REPLACE INTO nodes (name, alive_at, report) VALUES (?, "+s.db.EpochNow()+", ?)", name, string(content))
 		}
 	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	s.db.Query(ctx).Exec("DELETE FROM nodes WHERE name = ? OR alive_at < "+s.db.EpochNow()+" - ?", name, forgottenAfter)
+	s.write(ctx, "DELETE FROM nodes WHERE name = ? OR alive_at < "+s.db.EpochNow()+" - ?", name, forgottenAfter)
 	return nil
 }
 
@@ -126,4 +128,9 @@ func pageOf[T any](all []T, q model.ListQuery, sort string, err error) (model.Pa
 		err = errOneSort.With(sort)
 	}
 	return model.PageOf(all, q), err
+}
+
+// write may fail: a node's row is renewed, or forgotten, by a later round.
+func (s *Service) write(ctx context.Context, statement string, args ...any) {
+	_ = s.db.Write(ctx, func(query *gorm.DB) error { return query.Exec(statement, args...).Error })
 }

@@ -91,7 +91,11 @@ func (s *Service) Alarms(ctx context.Context, q AlarmQuery) (model.Page[Alarm], 
 	}
 	query = store.Filter(store.Filter(store.Filter(query, "rule_id = ?", q.RuleID), "kind = ?", q.Kind), "severity = ?", q.Severity)
 	query = store.Filter(store.Filter(query, "raised_at >= ?", q.From.UTC()), "raised_at <= ?", q.To.UTC())
-	page, err := store.List[Alarm](query, q.ListQuery, alarmListing)
+	listing := alarmListing
+	if q.State == "" && model.ScopeOf(ctx, PermList).All { // an alarm's state and department change
+		listing.Totals = s.totals
+	}
+	page, err := store.List[Alarm](query, q.ListQuery, listing)
 	if err != nil {
 		return page, err
 	}

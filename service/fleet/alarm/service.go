@@ -55,11 +55,14 @@ type Parts struct {
 type Service struct {
 	Parts
 	pace     *journal.Pace
+	totals   *store.Totals
 	changing sync.Mutex // so that those who wait hold no connection, which the one at work may need
 }
 
 // New returns the service. Every node runs both Run and MarkAlarming.
-func New(parts Parts) *Service { return &Service{Parts: parts, pace: journal.NewPace(parts.Journal)} }
+func New(parts Parts) *Service {
+	return &Service{Parts: parts, pace: journal.NewPace(parts.Journal), totals: store.NewTotals()}
+}
 
 // changeRules runs a change to rules or fences. Such changes run one at a time, and the consumer
 // sees each before it takes in another report.
@@ -79,5 +82,6 @@ func (s *Service) poll(ctx context.Context, query string) (number int64, err err
 	if s.DB.Down() {
 		return 0, model.ErrDatabaseDown
 	}
-	return number, s.DB.SQL.QueryRowContext(ctx, query).Scan(&number)
+	err = s.DB.SQL.QueryRowContext(ctx, query).Scan(&number)
+	return number, err
 }

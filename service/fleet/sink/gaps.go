@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"odograph/model"
@@ -45,8 +46,10 @@ func (s *Service) Acknowledge(ctx context.Context, id int64) error {
 	}
 	audit.Record(ctx, fmt.Sprintf("gap of %s from %s", gap.Sink, gap.From.Format(time.RFC3339)), nil, nil)
 	defer s.look(ctx)
-	return s.DB.Query(ctx).Model(&gap).Where("acknowledged_at IS NULL").
-		Updates(Gap{AcknowledgedAt: new(s.Now().UTC().Truncate(time.Millisecond)), AcknowledgedBy: model.CallerOf(ctx).Username}).Error
+	return s.DB.Write(ctx, func(query *gorm.DB) error {
+		return query.Model(&gap).Where("acknowledged_at IS NULL").
+			Updates(Gap{AcknowledgedAt: new(s.Now().UTC().Truncate(time.Millisecond)), AcknowledgedBy: model.CallerOf(ctx).Username}).Error
+	})
 }
 
 // copyGaps brings the journal's record of a sink's gaps into the database. Any node may, at any time.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
 
 	"odograph/model"
 	"odograph/service/fleet/alarm"
@@ -113,7 +114,10 @@ func (k *kafka) forwardNextAlarms(ctx context.Context, p *producer) (sent int, e
 		return 0, err
 	}
 	last := changes[len(changes)-1].Number
-	if err := k.DB.Query(ctx).Model(&at).Where("forwarded < ?", last).Update("forwarded", last).Error; err != nil {
+	err = k.DB.Write(ctx, func(query *gorm.DB) error {
+		return query.Model(&at).Where("forwarded < ?", last).Update("forwarded", last).Error
+	})
+	if err != nil {
 		return 0, err
 	}
 	return len(changes), nil

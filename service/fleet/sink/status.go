@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gorm.io/gorm"
+
 	"odograph/model"
 	"odograph/service/fleet/journal"
 	"odograph/service/store"
@@ -145,5 +147,5 @@ func (s *Service) shareFailure(ctx context.Context, c *Consumer) error {
 	if err != nil || c.Failure == stored.Failure {
 		return err
 	}
-	return s.DB.Query(ctx).Model(&stored).Update("failure", c.Failure).Error
+	return s.DB.Write(ctx, func(query *gorm.DB) error { return query.Model(&stored).Update("failure", c.Failure).Error })
 }
