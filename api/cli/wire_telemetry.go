@@ -37,9 +37,6 @@ func (n *Node) wireLive(ctx context.Context) error {
 
 func (n *Node) wireTelemetry(ctx context.Context) (err error) {
 	lastKnown := lastknown.NewTable(n.db)
-	if err := n.journal.EndPredecessors(ctx, n.db, lastKnown.Processes); err != nil {
-		return err
-	}
 	n.run("state consumer", state.NewConsumer(n.journal, lastKnown, n.cache, n.live, n.clock, n.log).Run)
 	fleet.RegisterStates(n.api, state.NewReader(n.journal, lastKnown, n.cache, n.live, n.vehicles))
 
