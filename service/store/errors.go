@@ -15,6 +15,8 @@ import (
 
 // MySQL's error numbers.
 const (
+	diskFull         = 1021
+	tableFull        = 1114
 	serverShutdown   = 1053
 	lockWaitTimeout  = 1205
 	deadlock         = 1213
@@ -22,6 +24,8 @@ const (
 )
 
 var errBusy = model.Unavailable("busy", "the database is too busy to finish this; try again", "数据库繁忙，请重试")
+
+var errDiskFull = model.Unavailable("database_full", "the database's disk is full; free some space", "数据库所在磁盘已满，请清理空间")
 
 // IsDuplicate tells whether a write broke a unique key.
 func IsDuplicate(err error) bool { return errors.Is(err, gorm.ErrDuplicatedKey) }
@@ -64,9 +68,17 @@ func Explain(err error) *model.Error {
 		return model.ErrInUse
 	case number == deadlock, number == lockWaitTimeout, errors.Is(err, context.DeadlineExceeded):
 		return errBusy.Because(err)
+	case number == diskFull, number == tableFull, sqliteFull(err):
+		return errDiskFull.Because(err)
 	case unreachable, number == serverShutdown, number == connectionKilled,
 		errors.Is(err, mysql.ErrInvalidConn), errors.Is(err, driver.ErrBadConn), errors.Is(err, sql.ErrConnDone):
 		return model.ErrDatabaseDown.Because(err)
 	}
 	return model.ErrInternal.Because(err)
+}
+
+func sqliteFull(err error) bool {
+	const code = 13 // SQLITE_FULL
+	var refusal interface{ Code() int }
+	return errors.As(err, &refusal) && refusal.Code() == code
 }
