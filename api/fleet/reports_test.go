@@ -32,7 +32,9 @@ func reportAs(s *apitest.Server, vin string, payloads ...string) *apitest.Device
 	return device
 }
 
-func stateOf(s *apitest.Server, vin string) apitest.Reply { return s.Admin.Get("/vehicles/%s/state", vin) }
+func stateOf(s *apitest.Server, vin string) apitest.Reply {
+	return s.Admin.Get("/vehicles/%s/state", vin)
+}
 
 func historyOf(s *apitest.Server, vin string) apitest.Reply {
 	return s.Admin.Get("/vehicles/%s/history?from=2015-01-01T00:00:00Z&to=2099-01-01T00:00:00Z&limit=5000", vin)

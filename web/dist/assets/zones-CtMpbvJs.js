@@ -1,0 +1,1 @@
+var e=[...new Set([`UTC`,...Intl.supportedValuesOf(`timeZone`)])].map(e=>({label:e,value:e}));export{e as t};
