@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     misspell:
-      locale: ""
+      ignore-rules: [mosquitto]
     revive:
       rules:
         - name: exported

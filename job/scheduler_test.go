@@ -56,8 +56,8 @@ func (r *rig) start() {
 	r.stop = func() { cancel(); running.Wait() }
 }
 
-func (r *rig) create(cron string, options job.Options) int64 {
-	created, err := r.Create(r.t.Context(), job.Input{Name: "work", Task: "test.work", Cron: cron, Options: options})
+func (r *rig) everySecond(options job.Options) int64 {
+	created, err := r.Create(r.t.Context(), job.Input{Name: "work", Task: "test.work", Cron: "* * * * * *", Options: options})
 	require.NoError(r.t, err)
 	return created.ID
 }
@@ -80,7 +80,7 @@ func hang(ctx context.Context) (string, error) {
 
 func TestSlowJobNeverOverlapsAndStopsWithItsNode(t *testing.T) {
 	r := newRig(t, hang)
-	id := r.create("* * * * * *", job.Options{PauseOnFailure: new(true)})
+	id := r.everySecond(job.Options{PauseOnFailure: new(true)})
 	r.await(id, job.Skipped)
 	require.EqualValues(t, 1, r.runs(id, job.Running).Total)
 	_, err := r.RunNow(t.Context(), id)
@@ -95,7 +95,7 @@ func TestSlowJobNeverOverlapsAndStopsWithItsNode(t *testing.T) {
 
 func TestTimeoutStopsARunAndPausesItsJob(t *testing.T) {
 	r := newRig(t, hang)
-	id := r.create("* * * * * *", job.Options{TimeoutSeconds: new(1), PauseOnFailure: new(true)})
+	id := r.everySecond(job.Options{TimeoutSeconds: new(1), PauseOnFailure: new(true)})
 	require.GreaterOrEqual(t, r.await(id, job.TimedOut).DurationMs, int64(900))
 	stored, err := r.Job(t.Context(), id)
 	require.NoError(t, err)
@@ -111,14 +111,14 @@ func TestPanicFailsOnlyItsRun(t *testing.T) {
 		}
 		return "fine", nil
 	})
-	id := r.create("* * * * * *", job.Options{})
+	id := r.everySecond(job.Options{})
 	require.Equal(t, "panic: out of range", r.await(id, job.Failed).Error)
 	require.Equal(t, "fine", r.await(id, job.Succeeded).Result)
 }
 
 func TestRunOfADeadNodeIsShownAsLost(t *testing.T) {
 	r := newRig(t, func(context.Context) (string, error) { return "", nil })
-	id := r.create("* * * * * *", job.Options{Enabled: new(false)})
+	id := r.everySecond(job.Options{Enabled: new(false)})
 	orphan := job.Run{JobID: id, Node: "two", Status: job.Running, ScheduledAt: time.Now(), StartedAt: time.Now(), AliveAt: time.Now().Unix() - 31}
 	require.NoError(t, r.DB.Query(t.Context()).Create(&orphan).Error)
 	require.Contains(t, r.await(id, job.Lost).Error, "two")
@@ -130,7 +130,7 @@ func TestRunOfADeadNodeIsShownAsLost(t *testing.T) {
 func TestRunLogIsBoundedAndATrimmedTimeIsNotRunAgain(t *testing.T) {
 	r := newRig(t, func(context.Context) (string, error) { return "", nil })
 	r.stop()
-	id := r.create("* * * * * *", job.Options{})
+	id := r.everySecond(job.Options{})
 	began := time.Now().UTC().Truncate(time.Second).Add(-2 * job.RunsKept * time.Second)
 	past := make([]job.Run, 2*job.RunsKept)
 	for i := range past {

@@ -2,6 +2,7 @@ package middleware
 
 import (
 	"errors"
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -35,7 +36,7 @@ type timedBody struct {
 func (b *timedBody) Read(p []byte) (int, error) {
 	_ = b.connection.SetReadDeadline(time.Now().Add(StallTimeout))
 	n, err := b.ReadCloser.Read(p)
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		_ = b.connection.SetReadDeadline(time.Time{})
 		return n, err
 	}

@@ -21,8 +21,8 @@ var managing = []string{
 func rolePath(id int64) string { return fmt.Sprint("/roles/", id) }
 func deptPath(id int64) string { return fmt.Sprint("/depts/", id) }
 
-func roleBody(level int, scope string, permissions ...string) apitest.Object {
-	return apitest.Object{"name": fmt.Sprint(level, scope, permissions), "level": level, "dataScope": scope, "permissions": permissions}
+func roleBody(scope string, permissions ...string) apitest.Object {
+	return apitest.Object{"name": fmt.Sprint(scope, permissions), "level": 6, "dataScope": scope, "permissions": permissions}
 }
 
 // atOnce sends n requests together and counts their statuses.
@@ -77,8 +77,8 @@ func TestNobodyGainsARightByAnyPath(t *testing.T) {
 	seesVehicles := s.NewRole(5, "deptAndBelow", "vehicle:list")
 	eve := s.NewUser("eve", home, s.NewRole(5, "all", managing...), seesVehicles)
 
-	refused(eve.Do(http.MethodPost, "/roles", roleBody(6, "dept", "vehicle:del")))
-	refused(eve.Do(http.MethodPost, "/roles", roleBody(6, "all", "vehicle:list")))
+	refused(eve.Do(http.MethodPost, "/roles", roleBody("dept", "vehicle:del")))
+	refused(eve.Do(http.MethodPost, "/roles", roleBody("all", "vehicle:list")))
 	refused(eve.Do(http.MethodPatch, rolePath(seesVehicles), apitest.Object{"dataScope": "custom", "deptIds": []int64{elsewhere}}))
 	refused(eve.Do(http.MethodPatch, rolePath(eve.RoleID), apitest.Object{"permissions": append([]string{"vehicle:list"}, managing...)}))
 	refused(eve.Do(http.MethodPatch, eve.Path(), apitest.Object{"deptId": model.RootDeptID}))
@@ -109,8 +109,8 @@ func TestNobodyGainsARightByAnyPath(t *testing.T) {
 	// A department without children may get some, so "this department" must not turn into "and below".
 	leaf := s.NewUser("leaf", s.NewDept("Leaf"), s.NewRole(5, "dept", managing...))
 	refused(leaf.Do(http.MethodPatch, rolePath(leaf.RoleID), apitest.Object{"dataScope": "deptAndBelow"}))
-	refused(leaf.Do(http.MethodPost, "/roles", roleBody(6, "deptAndBelow", "user:list")))
-	leaf.Post("/roles", roleBody(6, "dept", "user:list"))
+	refused(leaf.Do(http.MethodPost, "/roles", roleBody("deptAndBelow", "user:list")))
+	leaf.Post("/roles", roleBody("dept", "user:list"))
 	leaf.Do(http.MethodPatch, rolePath(outsider.RoleID), apitest.Object{"enabled": false}).Refused(403, "role_held_elsewhere")
 
 	brief := s.As(s.Admin.Post("/tokens", apitest.Object{"name": "brief", "permissions": managing, "deptId": home, "expiresAt": s.Now().Add(time.Hour)}).Text("token"))
@@ -160,7 +160,7 @@ func TestWhatIsOutOfScopeDoesNotExist(t *testing.T) {
 	}
 	insider.Do(http.MethodPatch, insider.Path(), apitest.Object{"deptId": other.DeptID}).Refused(422, "dept_not_found")
 	insider.Do(http.MethodPost, "/depts", apitest.Object{"name": "x", "parentId": other.DeptID}).Refused(422, "dept_not_found")
-	custom := roleBody(6, "custom", "user:list")
+	custom := roleBody("custom", "user:list")
 	custom["deptIds"] = []int64{insider.DeptID, other.DeptID}
 	insider.Do(http.MethodPost, "/roles", custom).Refused(422, "dept_not_found")
 

@@ -25,7 +25,7 @@ func init() {
 		if err != nil {
 			panic(err)
 		}
-		server := natsserver.New(options) //nolint:staticcheck // a panic on bad options is what a test wants
+		server := natsserver.New(options) // panics on bad options
 		server.ConfigureLogger()
 		server.Start()
 		server.WaitForShutdown()

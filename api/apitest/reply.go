@@ -113,7 +113,7 @@ type Stream struct {
 // Stream opens one, until the test ends.
 func (c *Client) Stream(path string) *Stream {
 	c.t.Helper()
-	response, err := c.WithHeader("Accept", "text/event-stream").send(http.MethodGet, path, nil)
+	response, err := c.WithHeader("Accept", "text/event-stream").send(http.MethodGet, path, nil) //nolint:bodyclose // the reader below closes it
 	require.NoError(c.t, err)
 	require.Equal(c.t, http.StatusOK, response.StatusCode, path)
 	s := &Stream{t: c.t, events: make(chan Reply, 1000)}

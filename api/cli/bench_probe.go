@@ -38,7 +38,8 @@ func (p *probe) run(ctx context.Context) error {
 	defer p.link.Close()
 	err := p.link.Await(ctx, 1)
 	for err == nil {
-		began, reads := time.Now(), 0
+		began := time.Now()
+		var reads int
 		if reads, err = p.measure(ctx, began); err != nil {
 			p.unread = time.Since(began)
 			break

@@ -47,7 +47,6 @@ type Node struct {
 	devices
 	telemetry
 	registry
-	alarms
 
 	ready    atomic.Bool
 	wired    chan struct{} // closed once every part is built

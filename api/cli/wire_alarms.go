@@ -9,8 +9,6 @@ import (
 	"odograph/service/fleet/trip"
 )
 
-type alarms struct{}
-
 func (n *Node) wireAlarms(ctx context.Context) error {
 	service := alarm.New(alarm.Parts{
 		DB: n.db, Journal: n.journal, View: n.live, Vehicles: n.vehicles, Organisation: n.auth, RightsVersion: n.cache.Version,

@@ -25,8 +25,8 @@ func awaitCommand(t *testing.T, s *apitest.Server, sent apitest.Reply, status st
 	return command
 }
 
-func commandResult(command apitest.Reply, ok bool) string {
-	return fmt.Sprintf(`{"id":%d,"ok":%t,"message":"said %[2]t"}`, command.ID(), ok)
+func success(command apitest.Reply) string {
+	return fmt.Sprintf(`{"id":%d,"ok":true,"message":"said true"}`, command.ID())
 }
 
 // settleCommands takes one command to its end. All that the device was to get or had said before has then been dealt with.
@@ -36,7 +36,7 @@ func settleCommands(t *testing.T, s *apitest.Server, d *apitest.Device) {
 	got, ack := d.Command()
 	require.Equal(t, sent.ID(), got.ID(), "the device was sent %s", got.Body)
 	ack()
-	d.Publish("results", commandResult(sent, true))
+	d.Publish("results", success(sent))
 	awaitCommand(t, s, sent, "succeeded")
 }
 
@@ -57,7 +57,7 @@ func TestACommandGoesThroughItsStatusesAndNeverBack(t *testing.T) {
 	s.Admin.Do(http.MethodPost, sent.Path("/commands")+"/cancel", nil).Refused(http.StatusConflict, "command_not_queued")
 	ack()
 	awaitCommand(t, s, sent, "delivered")
-	d.Publish("results", "garbage", fmt.Sprintf(`{"id":"%d","ok":false,"message":"jammed"}`, sent.ID()), commandResult(sent, true))
+	d.Publish("results", "garbage", fmt.Sprintf(`{"id":"%d","ok":false,"message":"jammed"}`, sent.ID()), success(sent))
 	settleCommands(t, s, d)
 
 	final := s.Admin.Get("/commands?vin=van-1&status=failed")
@@ -143,7 +143,7 @@ func TestACommandToADeadConnectionIsNotDeliveredAndGoesAgain(t *testing.T) {
 	assert.Equal(t, long.ID(), got.ID())
 	ack()
 	settleCommands(t, s, d) // at once, before the database can know of that ack
-	d.Publish("results", commandResult(short, true))
+	d.Publish("results", success(short))
 	settleCommands(t, s, d)
 	late := awaitCommand(t, s, short, "timeout")
 	assert.True(t, late.Bool("late"))
@@ -160,12 +160,12 @@ func TestAResultFromAnotherVehicleOrForAnUnsentCommandIsIgnored(t *testing.T) {
 	s.NewVehicle("VAN-2")
 	own, other := s.Connect("VAN-1"), s.Connect("VAN-2").Listen()
 	sent := sendCommand(s, "VAN-1", `{"type":"unlock"}`)
-	own.Publish("results", commandResult(sent, true))
+	own.Publish("results", success(sent))
 	settleCommands(t, s, other)
 	assert.Nil(t, awaitCommand(t, s, sent, "queued").At("ok"))
 
 	own.Listen().Command()
-	other.Publish("results", commandResult(sent, true))
+	other.Publish("results", success(sent))
 	settleCommands(t, s, other)
 	assert.Nil(t, awaitCommand(t, s, sent, "sent").At("ok"))
 }

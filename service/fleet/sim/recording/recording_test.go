@@ -80,7 +80,7 @@ V-6,2027-01-02,0,0,410`
 		`line 5: ts: "1970-01-15T00:00:00Z" is more than 15 years ago`,
 		`line 6: ts: the time is blank`,
 		`line 7: vin: "7" is not 3 to 32 letters`,
-		`line 8: vin: "8.96529E+14" is in scientific notation`,
+		`line 8: vin: "8.96529E+14" was saved as a number, in scientific notation`,
 		`line 9: the row has more cells than the header`,
 		`lat: 0 is not part of a valid position; lon: 0 is not part of a valid position; speed: 410 is out of range`,
 	} {
