@@ -2,7 +2,6 @@ package middleware
 
 import (
 	"errors"
-	"errors"
 	"io"
 	"net/http"
 	"time"
