@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,8 +24,10 @@ func TestMain(m *testing.M) { apitest.Main(m) }
 var passwords = []string{"ADMIN_PASSWORD=" + apitest.AdminPassword, "MYSQL_PASSWORD=m", "REDIS_PASSWORD=r", "NATS_PASSWORD=n", "CLICKHOUSE_PASSWORD=c"}
 
 func compose(t *testing.T, file string, vars []string) ([]byte, error) {
-	command := exec.Command(apitest.Need(t, "docker-compose"), "--env-file", os.DevNull, "-f", file, "config")
-	command.Env = append([]string{"PATH=" + os.Getenv("PATH")}, vars...)
+	env := filepath.Join(t.TempDir(), "env")
+	require.NoError(t, os.WriteFile(env, []byte(strings.Join(vars, "\n")), 0o600))
+	command := exec.Command(apitest.Need(t, "docker-compose"), "--env-file", env, "-f", file, "config")
+	command.Env = []string{"PATH=" + os.Getenv("PATH")}
 	return command.Output()
 }
 
