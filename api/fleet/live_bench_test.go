@@ -62,7 +62,6 @@ func BenchmarkLive(b *testing.B) {
 }
 
 func reportWholeFile(s *apitest.Server, file string) {
-	// A connection looks up one new vehicle at a time, and the look-ups of many share a query.
 	token, gateways := s.Admin.NewToken("telemetry:publish"), make([]*apitest.Device, 200)
 	for i := range gateways {
 		gateways[i] = s.ConnectAs("gateway", token)

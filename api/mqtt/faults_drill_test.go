@@ -119,6 +119,7 @@ func TestDrillAFullJournalAcksNothingThatItLosesAndRecovers(t *testing.T) {
 	assert.Equal(t, "degraded", health.Text("status"))
 	assert.Contains(t, health.List("problems.*.code"), "journal_full")
 	assert.NotZero(t, health.Int("historyBacklog"))
+	assert.True(t, s.Admin.Get("/vehicles/VAN-1/state").Bool("online"), "the operator's reads go on")
 
 	database.Start(t)
 	apitest.Eventually(t, "it is healthy", func() bool { return s.Anonymous().Get("/health").Text("status") == "ok" })
