@@ -43,11 +43,7 @@ func NewBloom(client *Client) *Bloom { return &Bloom{client: client} }
 func (b *Bloom) Version() int64 { return b.version.Load() }
 
 // See takes note of a registry version that has been committed.
-func (b *Bloom) See(version int64) {
-	for seen := b.version.Load(); version > seen && !b.version.CompareAndSwap(seen, version); {
-		seen = b.version.Load()
-	}
-}
+func (b *Bloom) See(version int64) { raise(&b.version, version) }
 
 // Announce is See for every node: it also copies the version to Redis.
 func (b *Bloom) Announce(ctx context.Context, version int64) error {

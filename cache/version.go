@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -17,16 +18,17 @@ func (c *Client) Version() int64 { return c.version.Load() }
 
 // RaiseVersion takes a version that the database has committed, and copies it to Redis.
 func (c *Client) RaiseVersion(ctx context.Context, version int64) error {
-	c.seeVersion(version)
+	raise(&c.version, version)
 	if copied, err := c.Redis.Get(ctx, VersionKey).Int64(); failed(err) || copied >= version {
 		return c.mustLand(ctx, err)
 	}
 	return c.mustLand(ctx, c.Redis.Eval(ctx, raiseScript, []string{VersionKey}, version).Err())
 }
 
-func (c *Client) seeVersion(version int64) {
-	for seen := c.version.Load(); version > seen && !c.version.CompareAndSwap(seen, version); {
-		seen = c.version.Load()
+// raise keeps the higher of two versions, as raiseScript does in Redis.
+func raise(highest *atomic.Int64, version int64) {
+	for seen := highest.Load(); version > seen && !highest.CompareAndSwap(seen, version); {
+		seen = highest.Load()
 	}
 }
 
@@ -41,7 +43,7 @@ func (c *Client) CheckIn(loginKey string, ttl time.Duration) (exists bool, err e
 		}
 	})
 	number, err := version.Int64()
-	c.seeVersion(number)
+	raise(&c.version, number)
 	return login != nil && login.Err() == nil, err
 }
 
