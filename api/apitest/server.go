@@ -7,11 +7,9 @@ package apitest
 import (
 	"context"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -137,25 +135,6 @@ func (s *Server) Advance(by time.Duration) { s.skew.Add(int64(by)) }
 
 // Output returns all that the server has printed and logged.
 func (s *Server) Output() string { return s.output.String() }
-
-// Ports below the range that the system hands to outgoing connections cannot be taken between
-// choosing and using them. Each test process starts at a place of its own.
-const firstPort, portCount = 10_000, 22_000
-
-var portsUsed atomic.Int32
-
-// FreeAddress returns a loopback address that nothing listens on.
-func FreeAddress(t testing.TB) string {
-	for range portCount {
-		address := "127.0.0.1:" + strconv.Itoa(firstPort+(os.Getpid()*977+int(portsUsed.Add(1)))%portCount)
-		if listener, err := net.Listen("tcp", address); err == nil {
-			require.NoError(t, listener.Close())
-			return address
-		}
-	}
-	t.Fatal("no port is free")
-	return ""
-}
 
 // Eventually waits until the condition holds, and fails the test after a minute.
 func Eventually(t testing.TB, what string, holds func() bool) {
