@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Tests use ports below the range that the system hands to outgoing connections. Test processes run
-// side by side, so each takes whole blocks, and marks a block as its own by listening on its first port.
-const firstPort, lastPort, blockSize = 10_000, 32_000, 100
+// Tests use ports below the range that the system hands to outgoing connections, and above 10080, the highest
+// that browsers refuse to open. Test processes run side by side, so each takes whole blocks, and marks a
+// block as its own by listening on its first port.
+const firstPort, lastPort, blockSize = 11_000, 32_000, 100
 
 var ports struct {
 	sync.Mutex
