@@ -106,6 +106,7 @@ kafka:
 
 archive:
   enabled: false # true: keep payloads as received, in compressed hourly files beside the uploads
+  retention: 0 # how long its files are kept, in whole UTC days; 0: for ever
 
 s3:
   url: "" # https://host/bucket/optional/prefix keeps uploads and the raw archive there; empty: in files.dir

@@ -50,7 +50,8 @@ type Config struct {
 	} `key:"clickhouse"`
 	Kafka   KafkaConfig `key:"kafka"`
 	Archive struct {
-		Enabled bool `key:"enabled" default:"false"`
+		Enabled   bool          `key:"enabled" default:"false"`
+		Retention time.Duration `key:"retention" default:"0"`
 	} `key:"archive"`
 	S3 S3Config `key:"s3"`
 }
