@@ -1,11 +1,7 @@
 package cache
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
@@ -21,28 +17,16 @@ func clientOptions(cfg model.RedisConfig) (*redis.UniversalOptions, error) {
 		return nil, errors.New("redis.addrs: several addresses need redis.mode sentinel or cluster")
 	case cfg.Mode == "cluster" && cfg.DB != 0:
 		return nil, errors.New("redis.db: a cluster has only database 0")
-	case cfg.TLSCA != "" && !cfg.TLS:
-		return nil, errors.New("redis.tls_ca: it needs redis.tls to be true")
 	}
-	options := &redis.UniversalOptions{
+	trust, err := model.ClientTLS("redis", cfg.TLS, cfg.TLSCA)
+	if err != nil {
+		return nil, err
+	}
+	return &redis.UniversalOptions{
 		Addrs: cfg.Addrs, MasterName: cfg.Master, IsClusterMode: cfg.Mode == "cluster", DB: cfg.DB,
-		Username: cfg.Username, Password: cfg.Password, SentinelPassword: cfg.SentinelPassword,
+		Username: cfg.Username, Password: cfg.Password, SentinelPassword: cfg.SentinelPassword, TLSConfig: trust,
 		DialTimeout: cfg.Timeout, ReadTimeout: cfg.Timeout, WriteTimeout: cfg.Timeout, PoolTimeout: cfg.Timeout,
 		MaxRetries: -1, DialerRetries: 1, ContextTimeoutEnabled: true, Protocol: 2, DisableIdentity: true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	}
-	if cfg.TLS {
-		options.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
-	}
-	if cfg.TLSCA != "" {
-		roots, err := os.ReadFile(cfg.TLSCA)
-		if err != nil {
-			return nil, fmt.Errorf("redis.tls_ca: %w", err)
-		}
-		options.TLSConfig.RootCAs = x509.NewCertPool()
-		if !options.TLSConfig.RootCAs.AppendCertsFromPEM(roots) {
-			return nil, fmt.Errorf("redis.tls_ca: %s holds no PEM certificate", cfg.TLSCA)
-		}
-	}
-	return options, nil
+	}, nil
 }

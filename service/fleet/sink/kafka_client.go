@@ -2,12 +2,9 @@ package sink
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"time"
@@ -51,21 +48,9 @@ func kafkaOptions(c model.KafkaConfig) ([]kgo.Opt, error) {
 	case mechanism != nil:
 		options = append(options, kgo.SASL(mechanism))
 	}
-	if !c.TLS {
-		if c.TLSCA != "" {
-			return nil, errors.New("kafka.tls must be true when kafka.tls_ca is set")
-		}
-		return options, nil
-	}
-	trust := &tls.Config{MinVersion: tls.VersionTLS12}
-	if c.TLSCA != "" {
-		roots, err := os.ReadFile(c.TLSCA)
-		if err != nil {
-			return nil, fmt.Errorf("kafka.tls_ca: %w", err)
-		}
-		if trust.RootCAs = x509.NewCertPool(); !trust.RootCAs.AppendCertsFromPEM(roots) {
-			return nil, errors.New("kafka.tls_ca: the file holds no certificate in PEM form")
-		}
+	trust, err := model.ClientTLS("kafka", c.TLS, c.TLSCA)
+	if trust == nil {
+		return options, err
 	}
 	return append(options, kgo.DialTLSConfig(trust)), nil
 }
