@@ -75,7 +75,8 @@ func (s *Service) Get(ctx context.Context, id int64) (model.Command, error) {
 // find applies the scope to where the vehicle is now, or where it was if it has been deleted.
 func (s *Service) find(ctx context.Context, id int64, scope model.Scope) (model.Command, error) {
 	c, err := s.cached.Get(ctx, cache.CommandKey(id), func(ctx context.Context) (c model.Command, err error) {
-		return c, store.Found(s.DB.Query(ctx).Take(&c, id).Error, errNotFound)
+		err = s.DB.Query(ctx).Take(&c, id).Error
+		return c, store.Found(err, errNotFound)
 	})
 	if err != nil || scope.All {
 		return c, err
