@@ -15,6 +15,9 @@ func (n *Node) openHistory(ctx context.Context) (_ history.Source, err error) {
 			return nil, fmt.Errorf("clickhouse.url: %w", err)
 		}
 		n.onStop(clickHouse.Close)
+		if !clickHouse.Synced() {
+			n.log.Warn("this ClickHouse is too old to sync inserts, so a power cut on its host can lose the last half minute of history; use a current release")
+		}
 		n.check(failsWith(history.ErrClickHouseDown, clickHouse.Failing))
 	}
 	return history.Open(ctx, n.db, n.cfg.Data.Dir, clickHouse)

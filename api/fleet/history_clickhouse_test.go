@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +49,32 @@ func TestHistoryLagsVisiblyWhileClickHouseIsDownAndCatchesUp(t *testing.T) {
 	assert.Equal(t, []any{0.0, 1.0, 2.0}, historyOf(s, "VAN").List("items.*.n"))
 	assert.NotContains(t, string(health().Body), "history_unavailable")
 	assert.NotContains(t, s.Output(), apitest.ClickHousePassword)
+}
+
+func TestAProxyThatAnswersForClickHouseLosesNoHistory(t *testing.T) {
+	clickHouse := apitest.StartClickHouse(t)
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: clickHouse.Address})
+	var away atomic.Bool
+	var turnedAway atomic.Int32
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/sign-in":
+		case !away.Load() || !strings.HasPrefix(r.URL.Query().Get("query"), "INSERT"):
+			forward.ServeHTTP(w, r)
+		case turnedAway.Add(1) == 1:
+			http.Redirect(w, r, "/sign-in", http.StatusFound)
+		default:
+			away.Store(false)
+			_, _ = w.Write([]byte("<h1>Back soon</h1>"))
+		}
+	}))
+	t.Cleanup(proxy.Close)
+	through := strings.Replace(clickHouse.Database(), clickHouse.Address, proxy.Listener.Addr().String(), 1)
+	s := apitest.Start(t, apitest.Embedded(), apitest.Settings{"clickhouse.url": through})
+	away.Store(true)
+	reportAs(s, "VAN", reportAt(0, `"n":7`))
+	assert.Equal(t, []any{7.0}, historyOf(s, "VAN").List("items.*.n"))
+	assert.EqualValues(t, 2, turnedAway.Load())
 }
 
 func TestAStartThatWouldHideOrMixHistoryIsRefused(t *testing.T) {

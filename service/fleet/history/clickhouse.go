@@ -36,6 +36,7 @@ var clickHouseTables = []string{
 // A repeated row stays on disk until a merge meets its twin, so every read leaves repeats out itself.
 type ClickHouse struct {
 	*clickHouseClient
+	synced   bool
 	failedAt atomic.Pointer[time.Time] // nil if the last insert succeeded
 }
 
@@ -64,13 +65,29 @@ func (c *ClickHouse) create(ctx context.Context) error {
 	if err == nil && exists == 0 {
 		err = c.exec(ctx, "CREATE DATABASE IF NOT EXISTS {db}")
 	}
-	for _, table := range clickHouseTables {
-		if err == nil {
-			err = c.exec(ctx, "%s", table)
-		}
+	if err != nil {
+		return err
+	}
+	settings, err := c.syncSettings(ctx)
+	for i := 0; i < len(clickHouseTables) && err == nil; i++ {
+		err = c.exec(ctx, "%s %s", clickHouseTables[i], settings)
 	}
 	return err
 }
+
+// syncSettings has a table answer an insert only once it is on disk, since the journal then lets go
+// of its reports. It is empty for a release that cannot.
+func (c *ClickHouse) syncSettings(ctx context.Context) (string, error) {
+	known, err := c.integer(ctx, "SELECT toInt64(count()) FROM system.merge_tree_settings WHERE name IN "+
+		"('fsync_after_insert', 'fsync_part_directory', 'min_rows_to_fsync_after_merge')")
+	if c.synced = known == 3; !c.synced {
+		return "", err
+	}
+	return "SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1", nil
+}
+
+// Synced tells whether this release of ClickHouse can sync inserts.
+func (c *ClickHouse) Synced() bool { return c.synced }
 
 // String is the URL without user and password.
 func (c *ClickHouse) String() string { return c.server + "/" + c.database }
@@ -94,7 +111,7 @@ func (c *ClickHouse) Insert(ctx context.Context, rows []Row) (err error) {
 	}
 	for len(rows) > 0 && err == nil {
 		some := rows[:fitting(rows)]
-		_, err = c.send(ctx, "INSERT INTO {db}.reports (vehicle_id, ts, hash, earliness, fields) FORMAT RowBinary", encodeRows(some))
+		err = c.insert(ctx, "INSERT INTO {db}.reports (vehicle_id, ts, hash, earliness, fields) FORMAT RowBinary", encodeRows(some))
 		rows = rows[len(some):]
 	}
 	if err == nil {

@@ -51,9 +51,9 @@ func newClickHouseClient(address string) (*clickHouseClient, error) {
 		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, DisableCompression: true,
 		IdleConnTimeout: idleLife, MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections,
 	}
-	return &clickHouseClient{
-		http: &http.Client{Transport: transport, Timeout: statementTimeout}, server: u.Scheme + "://" + u.Host, user: u.User, database: strings.Trim(u.Path, "/"),
-	}, nil
+	// A redirect would turn an insert into a GET without its rows, which may well succeed.
+	client := &http.Client{Transport: transport, Timeout: statementTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &clickHouseClient{http: client, server: u.Scheme + "://" + u.Host, user: u.User, database: strings.Trim(u.Path, "/")}, nil
 }
 
 // refusal is ClickHouse's own error message.
@@ -86,6 +86,15 @@ func (c *clickHouseClient) send(ctx context.Context, statement string, rows []by
 		return nil, refusal(model.Clip(cmp.Or(strings.TrimSpace(string(reply)), response.Status), 400))
 	}
 	return reply, nil
+}
+
+// insert takes only ClickHouse's empty reply for success: a proxy's page of apology may come with status 200.
+func (c *clickHouseClient) insert(ctx context.Context, statement string, rows []byte) error {
+	reply, err := c.send(ctx, statement, rows)
+	if len(reply) > 0 {
+		return refusal(model.Clip(string(reply), 400))
+	}
+	return err
 }
 
 func unanswered(ctx context.Context, cause error) error {
