@@ -18,7 +18,7 @@ import (
 func (n *Node) wireSinks(ctx context.Context, alarms *alarm.Service) error {
 	parts := sink.Parts{DB: n.db, Journal: n.journal, Alarms: alarms, Kafka: n.cfg.Kafka, Now: n.clock, Log: n.log}
 	if n.cfg.Archive.Enabled {
-		parts.Archive = n.blobs
+		parts.Archive, parts.Retention = n.blobs, n.cfg.Archive.Retention
 	}
 	sinks, err := sink.New(ctx, parts)
 	if err != nil {

@@ -117,6 +117,26 @@ func TestArchiveKeepsPayloadsAsReceivedInHourlyFiles(t *testing.T) {
 	assert.Regexp(t, `\n{"id":"\d+\.\d+","vin":"VAN-1","receivedAt":"[-\d]{10}T[:.\d]{12}Z","payload":"{broken"}\n`, string(text))
 }
 
+func TestArchiveDeletesOnlyWholeDaysPastItsRetention(t *testing.T) {
+	t.Parallel()
+	settings := apitest.Settings{"archive.retention": "2d", "files.dir": t.TempDir()}
+	_, folder := folderOf(t, &apitest.Server{Settings: settings})
+	noon := time.Now().UTC().Truncate(24 * time.Hour).Add(36 * time.Hour)
+	dayOf := func(back int) string { return noon.AddDate(0, 0, -back).Format(time.DateOnly) }
+	for _, name := range []string{dayOf(400), dayOf(3), dayOf(2), "notes"} {
+		require.NoError(t, folder.Put(t.Context(), "archive/v1/"+name+"/file", strings.NewReader("kept")))
+	}
+	s := apitest.Start(t, archiveOn, settings)
+	s.Advance(noon.Sub(s.Now()))
+	var left []string
+	apitest.Eventually(t, "the old days are gone", func() bool {
+		var err error
+		left, err = folder.List(t.Context(), "archive/v1")
+		return err == nil && len(left) <= 2
+	})
+	assert.Equal(t, []string{dayOf(2), "notes"}, left)
+}
+
 func TestArchiveHoldsNothingFromWhileItWasOff(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)

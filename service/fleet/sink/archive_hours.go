@@ -1,10 +1,13 @@
 package sink
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,7 +20,8 @@ const (
 	archiveKey = "archive/v1/"
 	piecesKey  = archiveKey + "open"
 	pieceName  = "%13s_%d-%d.jsonl.gz"
-	hourLayout = "2006-01-02T15"
+	dayLayout  = time.DateOnly
+	hourLayout = dayLayout + "T15"
 	// joinDelay lets in the last payloads of an hour from nodes whose clocks are behind.
 	joinDelay = 30 * time.Second
 	joinRetry = time.Minute
@@ -50,7 +54,8 @@ func (a *archive) pieces(ctx context.Context) (pieces []piece, err error) {
 	return pieces, err
 }
 
-// keepJoining joins each hour that is over. If that fails, its pieces stay as they are, and can be read.
+// keepJoining joins each hour that is over, and deletes the days that are past the retention.
+// If joining fails, the pieces stay as they are, and can be read.
 func (a *archive) keepJoining(ctx context.Context, settled *atomic.Int64) error {
 	var joined time.Time
 	for store.Pause(ctx, time.Second) {
@@ -58,14 +63,28 @@ func (a *archive) keepJoining(ctx context.Context, settled *atomic.Int64) error 
 		if before.Equal(joined) {
 			continue
 		}
-		if err := a.joinHours(ctx, before); err == nil {
+		// Deleting comes first, since joining needs room.
+		if err := errors.Join(a.expire(ctx, before), a.joinHours(ctx, before)); err == nil {
 			joined = before
 		} else if ctx.Err() == nil {
-			a.Log.Warn("an hour of the raw archive stays in pieces; it will be tried again", "error", err)
+			a.Log.Warn("the raw archive was not joined or pruned; it will be tried again", "error", err)
 			store.Pause(ctx, joinRetry)
 		}
 	}
 	return ctx.Err()
+}
+
+func (a *archive) expire(ctx context.Context, now time.Time) error {
+	if a.Retention == 0 {
+		return nil
+	}
+	days, err := a.Archive.List(ctx, strings.TrimSuffix(archiveKey, "/"))
+	for i := 0; i < len(days) && err == nil; i++ {
+		if day, notADay := time.Parse(dayLayout, days[i]); notADay == nil && now.Sub(day.AddDate(0, 0, 1)) >= a.Retention {
+			err = a.Archive.Delete(ctx, archiveKey+days[i])
+		}
+	}
+	return err
 }
 
 func (a *archive) joinHours(ctx context.Context, before time.Time) error {
@@ -92,7 +111,7 @@ func (a *archive) join(ctx context.Context, pieces []piece) error {
 	content, to := io.Pipe()
 	defer content.Close()
 	go func() { to.CloseWithError(a.copyPieces(ctx, to, pieces)) }()
-	key := fmt.Sprintf("%s%s-%016x.jsonl.gz", archiveKey, pieces[0].hour.Format("2006-01-02/15"), names.Sum64())
+	key := fmt.Sprintf("%s%s-%016x.jsonl.gz", archiveKey, pieces[0].hour.Format(dayLayout+"/15"), names.Sum64())
 	err := a.put(ctx, key, content)
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		err = a.Archive.Delete(ctx, pieces[i].key())
@@ -102,7 +121,7 @@ func (a *archive) join(ctx context.Context, pieces []piece) error {
 
 func (a *archive) copyPieces(ctx context.Context, to io.Writer, pieces []piece) error {
 	for _, p := range pieces {
-		if err := a.needRoom(ctx); err != nil {
+		if err := cmp.Or(ctx.Err(), a.needRoom(ctx)); err != nil { // a folder does not watch ctx itself
 			return err
 		}
 		content, err := a.Archive.Open(ctx, p.key())

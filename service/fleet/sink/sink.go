@@ -26,13 +26,14 @@ const kafkaAlarms = "kafka-alarms"
 
 // Parts are what the service is built on.
 type Parts struct {
-	DB      *store.DB
-	Journal *journal.Journal
-	Alarms  *alarm.Service
-	Kafka   model.KafkaConfig // off without brokers
-	Archive *blob.Store       // nil is off
-	Now     model.Clock
-	Log     *slog.Logger
+	DB        *store.DB
+	Journal   *journal.Journal
+	Alarms    *alarm.Service
+	Kafka     model.KafkaConfig // off without brokers
+	Archive   *blob.Store       // nil is off
+	Retention time.Duration     // of the archive; 0 is for ever
+	Now       model.Clock
+	Log       *slog.Logger
 }
 
 // Service is one node's part in the sinks.
