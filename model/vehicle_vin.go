@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"regexp"
 	"strings"
 )
 
@@ -28,6 +29,18 @@ func NormalizeVIN(s string) (string, bool) {
 		}
 	}
 	return strings.ToUpper(s), true
+}
+
+// floatedVIN has no third zero, since 123.000 may be 123000.
+var floatedVIN = regexp.MustCompile(`^(\d+)[.,]00?$`)
+
+// VINOfCell is NormalizeVIN for a table's cell, where scripts and spreadsheets write 2619 as 2619.0.
+// No VIN has a point, so that can mean nothing else.
+func VINOfCell(cell string) (string, bool) {
+	if vin, ok := NormalizeVIN(cell); ok {
+		return vin, true
+	}
+	return NormalizeVIN(floatedVIN.ReplaceAllString(cell, "$1"))
 }
 
 // StandardVIN reports whether a normalised VIN has the form of ISO 3779: 17

@@ -88,7 +88,7 @@ func sent[T any](value *T) model.Nullable[T] {
 
 func (p *rowParser) vin() string {
 	written, err := p.Identifier("vin")
-	vin, valid := model.NormalizeVIN(written)
+	vin, valid := model.VINOfCell(written)
 	switch {
 	case err != nil:
 		p.faults = append(p.faults, model.ErrorOf(err).At("vin"))

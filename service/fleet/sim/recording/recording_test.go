@@ -54,6 +54,13 @@ V-1,2027-01-02,7,000123,89860000000000000001,12E34,TRUE,on
 V-1,2027-01-03,,456,,"say ""hi""",-0.5,0`, recording.Options{}))
 }
 
+func TestAVehicleNumberSavedAsAFractionIsThatVehicle(t *testing.T) {
+	got := outcomes(t, "vehicle_id;ts\n2619.0;2027-01-02\n2619,00;2027-01-02\n2619.5;2027-01-02\n123.000;2027-01-02", recording.Options{})
+	for i, want := range []string{`2619 {"ts"`, `2619 {"ts"`, `line 4: vehicle_id: "2619.5" is not`, `line 5: vehicle_id: "123.000" is not`} {
+		assert.True(t, strings.HasPrefix(got[i], want), got[i])
+	}
+}
+
 func TestThePositionsTellHowNumbersAreWritten(t *testing.T) {
 	const header = "vin;ts;lat;lon;odometer;range\n"
 	assert.Contains(t, outcomes(t, header+"V-1;2027-01-02;1,5;2,5;12.345;1\u00a0000,5", recording.Options{})[0], `"odometer":12345,"range":1000.5}`)

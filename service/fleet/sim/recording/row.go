@@ -95,7 +95,7 @@ func (r *Recording) vinOf(row sheet.Row) (string, error) {
 		}
 		title = r.vin.title
 	}
-	vin, ok := model.NormalizeVIN(written)
+	vin, ok := model.VINOfCell(written)
 	if !ok {
 		return "", fmt.Errorf("%s: %q is not %d to %d letters, digits or hyphens", title, written, model.MinVINLength, model.MaxVINLength)
 	}
