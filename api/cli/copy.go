@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -27,6 +25,13 @@ type copyCommand struct {
 	Abandon           bool   `xor:"tables,history" help:"Give up a copy, finished or not, so that these settings serve again."`
 }
 
+func (*copyCommand) Help() string {
+	return `Stop every node, and run this with the present settings. The flags name the new stores; the MySQL database must exist and be empty. If the copy is interrupted, run the same command again. It deletes nothing, and its last line says which settings to change. For example:
+
+	odograph copy --to-mysql 'user:password@tcp(db:3306)/odograph'
+	odograph copy --to-clickhouse 'http://user:password@host:8123/odograph'`
+}
+
 func (c *copyCommand) Validate() error {
 	if c.ToMySQL == "" && c.ToClickHouse == "" && !c.HistoryToDatabase && !c.Abandon {
 		return errors.New("give --to-mysql, --to-clickhouse or both")
@@ -39,8 +44,8 @@ func (c *copyCommand) Run(ctx context.Context, env Env) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(cfg.Data.Dir, "odograph.db")); err != nil && cfg.MySQL.DSN == "" {
-		return fmt.Errorf("data.dir: there is no installation to copy: %w", err)
+	if err := needInstallation(cfg); err != nil {
+		return err
 	}
 	n := newNode(cfg, time.Now, env)
 	defer n.Stop()
@@ -97,7 +102,10 @@ func (c *copyCommand) openTargets(ctx context.Context, n *Node, job *transfer.Co
 	if c.ToMySQL != "" {
 		cfg := n.cfg
 		cfg.MySQL.DSN = c.ToMySQL
-		if job.To, err = store.Open(ctx, cfg, n.cache, n.clock, n.log); err != nil {
+		if err = transfer.Reserve(ctx, c.ToMySQL); err == nil {
+			job.To, err = store.Open(ctx, cfg, n.cache, n.clock, n.log)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("--to-mysql: %w", err)
 		}
 		n.onStop(job.To.Close)

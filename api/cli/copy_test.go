@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -143,6 +144,26 @@ func TestCopyRefusesABusySourceAndAUsedTarget(t *testing.T) {
 	assert.Contains(t, runOn(t, s.Settings, 1, "copy", "--abandon"), "no copy was started")
 	assert.Equal(t, http.StatusOK, other.Admin.Get("/auth/me").Status)
 	s.Restart()
+}
+
+func TestTheTargetOfACopyThatEndedAfterMigratingItDoesNotServe(t *testing.T) {
+	dsn := apitest.Database(t)
+	s := apitest.Start(t, apitest.Embedded())
+	s.NewVehicle("VAN")
+	s.Stop()
+	assert.Contains(t, runOn(t, s.Settings, 1, "copy", "--to-mysql", dsn, "--to-clickhouse", "mistyped"), "--to-clickhouse: ")
+	target := changed(s.Settings, "mysql.dsn", dsn)
+	assert.Contains(t, runOn(t, target, 1, "migrate"), "half copied")
+	runOn(t, s.Settings, 0, "copy", "--to-mysql", dsn)
+	s.Settings = target
+	s.Restart()
+	s.Admin.Get("/vehicles/VAN")
+}
+
+func TestResettingAPasswordInTheWrongFolderMakesNoDatabase(t *testing.T) {
+	dir := t.TempDir()
+	assert.Contains(t, runOn(t, apitest.Settings{"data.dir": dir}, 1, "reset-password", "admin"), "no installation")
+	assert.NoFileExists(t, filepath.Join(dir, "odograph.db"))
 }
 
 func TestCopyStopsAtNamesThatMySQLTakesForOneAndCanBeAbandoned(t *testing.T) {

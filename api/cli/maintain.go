@@ -5,13 +5,22 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
+
+	"odograph/model"
 )
 
 type migrateCommand struct{ settingsFlag }
 
 func (c migrateCommand) Run(ctx context.Context, env Env) error {
-	return c.withStores(ctx, env, func(*Node) error {
+	makeFolder := func(cfg model.Config) error {
+		if err := os.MkdirAll(cfg.Data.Dir, 0o700); err != nil {
+			return fmt.Errorf("data.dir: %w", err)
+		}
+		return nil
+	}
+	return c.withStores(ctx, env, makeFolder, func(*Node) error {
 		fmt.Fprintln(env.Out, "the database is up to date")
 		return nil
 	})
@@ -22,8 +31,14 @@ type resetPasswordCommand struct {
 	User string `arg:"" help:"The user's name."`
 }
 
+func (resetPasswordCommand) Help() string {
+	return `Run it with the server's settings and in its working folder; the server may keep running. It also lifts a lock after wrong passwords. For example:
+
+	odograph reset-password admin`
+}
+
 func (c resetPasswordCommand) Run(ctx context.Context, env Env) error {
-	return c.withStores(ctx, env, func(n *Node) error {
+	return c.withStores(ctx, env, needInstallation, func(n *Node) error {
 		password, err := n.auth.ResetPassword(ctx, c.User)
 		if err == nil {
 			fmt.Fprintln(env.Out, password)
@@ -32,14 +47,22 @@ func (c resetPasswordCommand) Run(ctx context.Context, env Env) error {
 	})
 }
 
+// needInstallation keeps a command that was run in the wrong folder from making an empty database there.
+func needInstallation(cfg model.Config) error {
+	if _, err := os.Stat(filepath.Join(cfg.Data.Dir, "odograph.db")); err != nil && cfg.MySQL.DSN == "" {
+		return fmt.Errorf("data.dir: there is no installation here; use the server's settings and working folder: %w", err)
+	}
+	return nil
+}
+
 // withStores opens the database and Redis beside a server that may be running.
-func (f settingsFlag) withStores(ctx context.Context, env Env, work func(*Node) error) error {
+func (f settingsFlag) withStores(ctx context.Context, env Env, first func(model.Config) error, work func(*Node) error) error {
 	cfg, err := f.load(env)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(cfg.Data.Dir, 0o700); err != nil {
-		return fmt.Errorf("data.dir: %w", err)
+	if err := first(cfg); err != nil {
+		return err
 	}
 	n := newNode(cfg, time.Now, env)
 	defer n.Stop()

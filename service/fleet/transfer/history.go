@@ -64,7 +64,7 @@ func (c *Copy) savedPlace(ctx context.Context) (at place, err error) {
 	return at, err
 }
 
-// verifyHistory finds rows that ClickHouse took and then lost, as in a power cut: it does not sync inserts.
+// verifyHistory finds rows that ClickHouse took and then lost, as in a power cut: old releases do not sync inserts.
 func (c *Copy) verifyHistory(ctx context.Context, total int64) error {
 	if _, exact := c.FromHistory.(*history.SQL); !exact {
 		return nil

@@ -46,7 +46,11 @@ func Settled(ctx context.Context, db *store.DB) error {
 	if err != nil {
 		return err
 	}
-	if unfinished != "" {
+	reserved, err := isReserved(ctx, db)
+	if err != nil {
+		return err
+	}
+	if unfinished != "" || reserved {
 		return errors.New("this database is half copied: run the same `odograph copy` again, with the old settings, to finish it")
 	}
 	plan, err := db.Note(ctx, planNote)
@@ -98,6 +102,9 @@ func (c *Copy) Run(ctx context.Context) error {
 		return err
 	}
 	if c.To != c.From {
+		if err := unreserve(ctx, c.To); err != nil {
+			return err
+		}
 		if err := c.copyTables(ctx); err != nil {
 			return err
 		}
