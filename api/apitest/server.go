@@ -41,10 +41,15 @@ type Server struct {
 }
 
 // Start runs a server in this process, on stores of its own, until the test ends. Its captcha and rate limit are off.
-func Start(t testing.TB, settings ...Settings) *Server { return launch(t, false, settings) }
+func Start(t testing.TB, settings ...Settings) *Server { return launch(t, false, 0, settings) }
+
+// StartAt is Start for a server whose clock begins at that time.
+func StartAt(t testing.TB, at time.Time, settings ...Settings) *Server {
+	return launch(t, false, time.Until(at), settings)
+}
 
 // Spawn is Start for a server that is a process of its own, so that it can be killed.
-func Spawn(t testing.TB, settings ...Settings) *Server { return launch(t, true, settings) }
+func Spawn(t testing.TB, settings ...Settings) *Server { return launch(t, true, 0, settings) }
 
 // Peer starts another node on the server's database, Redis and journal, which must all be outside ones: see Shared.
 func (s *Server) Peer(settings ...Settings) *Server {
@@ -52,10 +57,10 @@ func (s *Server) Peer(settings ...Settings) *Server {
 	for _, own := range []string{"data.dir", "http.listen", "mqtt.listen", "node.name"} {
 		delete(shared, own)
 	}
-	return launch(s.t, s.spawned, append([]Settings{shared}, settings...))
+	return launch(s.t, s.spawned, 0, append([]Settings{shared}, settings...))
 }
 
-func launch(t testing.TB, spawned bool, overrides []Settings) *Server {
+func launch(t testing.TB, spawned bool, skew time.Duration, overrides []Settings) *Server {
 	t.Helper()
 	settings := Settings{
 		"data.dir": t.TempDir(), "http.listen": FreeAddress(t), "mqtt.listen": FreeAddress(t), "mqtt.drain": "0",
@@ -73,6 +78,7 @@ func launch(t testing.TB, spawned bool, overrides []Settings) *Server {
 	}
 	s := &Server{t: t, Settings: settings, spawned: spawned, output: NewOutput(t, "the server")}
 	t.Cleanup(s.Stop)
+	s.Advance(skew)
 	s.start()
 	s.Admin = s.SignIn("admin", AdminPassword)
 	return s
