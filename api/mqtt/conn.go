@@ -72,6 +72,9 @@ func newConn(s *Server, tcp *net.TCPConn, secure *tls.Config) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{server: s, socket: socket{Conn: tcp, raw: raw, maxBacklog: vehicleBacklog}}
+	if err := raw.Control(func(fd uintptr) { c.socket.fd = fd }); err != nil {
+		return nil, err
+	}
 	if peer, ok := tcp.RemoteAddr().(*net.TCPAddr); ok {
 		c.peer = addressOf(peer)
 	}

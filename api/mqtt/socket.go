@@ -26,7 +26,7 @@ type socket struct {
 	early []byte // read along with a PROXY header, and not yet passed on
 
 	mu         sync.Mutex
-	attempt    attempt
+	fd         uintptr // valid while err is nil; writing to it spares each ack the locks of net.Conn
 	backlog    []byte
 	maxBacklog int
 	flushing   sync.WaitGroup
@@ -50,7 +50,7 @@ func (s *socket) Write(p []byte) (int, error) {
 	defer s.mu.Unlock()
 	rest := p
 	if s.err == nil && !s.busy {
-		if rest = p[s.attempt.write(s.raw, p):]; len(rest) == 0 {
+		if rest = p[writeNow(s.fd, p):]; len(rest) == 0 {
 			return len(p), nil
 		}
 		s.busy = true
@@ -108,9 +108,17 @@ func (s *socket) Close() error {
 	busy := s.busy
 	s.mu.Unlock()
 	if busy {
-		defer time.AfterFunc(lastWords, func() { _ = s.Conn.Close() }).Stop()
+		defer time.AfterFunc(lastWords, func() { _ = s.release() }).Stop()
 		s.flushing.Wait()
 	}
+	return s.release()
+}
+
+// release gives the descriptor back, which the next connection may then be given.
+func (s *socket) release() error {
+	s.mu.Lock()
+	s.err = net.ErrClosed
+	s.mu.Unlock()
 	return s.Conn.Close()
 }
 

@@ -2,11 +2,7 @@
 
 package mqtt
 
-import "syscall"
-
-// attempt writes nothing where a write cannot be tried without waiting: all goes through the backlog.
-type attempt struct{}
-
-func (attempt) write(syscall.RawConn, []byte) int { return 0 }
+// writeNow writes nothing where a write cannot be tried without waiting: all goes through the backlog.
+func writeNow(uintptr, []byte) int { return 0 }
 
 func (c *conn) readPlain() { c.readStream() }

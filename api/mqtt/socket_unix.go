@@ -4,25 +4,10 @@ package mqtt
 
 import "syscall"
 
-// attempt is one write that takes what fits. It keeps its callback so as not to allocate one each time.
-type attempt struct {
-	data    []byte
-	written int
-	call    func(fd uintptr) bool
-}
-
-// write leaves errors for the flushing goroutine to meet again.
-func (a *attempt) write(raw syscall.RawConn, p []byte) int {
-	if a.call == nil {
-		a.call = func(fd uintptr) bool {
-			a.written, _ = syscall.Write(int(fd), a.data)
-			return true
-		}
-	}
-	a.data, a.written = p, 0
-	_ = raw.Write(a.call)
-	a.data = nil
-	return max(a.written, 0)
+// writeNow writes what the kernel takes at once, and leaves errors for the flushing goroutine to meet again.
+func writeNow(fd uintptr, p []byte) int {
+	n, _ := syscall.Write(int(fd), p)
+	return max(n, 0)
 }
 
 // readPlain reads an unencrypted connection until it ends, and holds a buffer only while there is data.
