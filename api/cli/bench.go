@@ -21,6 +21,7 @@ type benchCommand struct {
 	Duration   time.Duration `default:"30s" help:"How long to send."`
 	Gateways   int           `help:"Carry all vehicles on this many gateway connections (default: a connection for each vehicle)."`
 	InFlight   int           `help:"Reports that a connection may have unacknowledged (default: 8 for a vehicle, 4096 for a gateway)."`
+	Fences     int           `help:"Switch on ten alarm rules for the run, four of them over this many fences in the vehicles' cities."`
 	Check      int           `default:"50" help:"How many vehicles' history to compare with their acks."`
 	PID        []int32       `name:"pid" help:"Processes on this machine whose CPU and memory to report, such as the server, Redis and MySQL."`
 	Progress   time.Duration `default:"5s" help:"The time between lines of progress."`
@@ -35,7 +36,7 @@ func (benchCommand) Help() string {
 
 The vehicles are registered if they are new, and stay afterwards with their history, so use an installation that is for testing. Their secrets derive from the token.
 
-The token needs vehicle:add and vehicle:list, and for --gateways telemetry:publish. For example:
+The token needs vehicle:add and vehicle:list, for --gateways telemetry:publish, and for --fences rule:add, rule:del, fence:add, fence:list and fence:del. For example:
 
 	odograph bench --token "$TOKEN" -n 5000 --every 0
 	odograph bench --token "$TOKEN" -n 300000 --gateways 16 --every 10s --duration 10m
@@ -46,6 +47,8 @@ func (c benchCommand) Validate() error {
 	switch {
 	case c.Every < 0 || c.Gateways < 0 || c.Check < 0:
 		return errors.New("--every, --gateways and --check must not be negative")
+	case c.Fences != 0 && (c.Fences < fenceRules || c.Fences > maxBenchFences || c.BrokerOnly):
+		return fmt.Errorf("--fences must be from %d to %d, and cannot go with --broker-only", fenceRules, maxBenchFences)
 	case c.Duration <= 0 || c.Progress <= 0:
 		return errors.New("--duration and --progress must be more than 0")
 	case c.InFlight < 0 || c.InFlight > link.MaxWindow:
@@ -64,6 +67,7 @@ type bench struct {
 	load   *sim.Load
 	probe  *probe
 	vins   []string // in the load's order
+	made   []string // the paths of its fences and rules
 
 	own, measured  processes
 	began, stopped time.Time
@@ -78,7 +82,10 @@ func (c benchCommand) Run(ctx context.Context, env Env) error {
 	if b.server != nil {
 		defer b.server.close()
 	}
-	err := b.connect(ctx)
+	err := b.addRules(ctx)
+	if err == nil {
+		err = b.connect(ctx)
+	}
 	if err == nil {
 		err = b.send(ctx)
 	}
@@ -86,7 +93,7 @@ func (c benchCommand) Run(ctx context.Context, env Env) error {
 	if err == nil {
 		err = b.report(ctx)
 	}
-	return b.explain(err)
+	return errors.Join(b.explain(err), b.removeRules(context.WithoutCancel(ctx)))
 }
 
 func (b *bench) prepare(ctx context.Context) (err error) {

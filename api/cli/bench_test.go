@@ -41,6 +41,16 @@ func TestBenchMeasuresWithinTheDefaultRateLimit(t *testing.T) {
 	assert.NotContains(t, output, "loss")
 }
 
+func TestBenchSwitchesOnRulesAndRemovesThemAfterwards(t *testing.T) {
+	s := apitest.Start(t)
+	token := s.Admin.NewToken("vehicle:add", "vehicle:list", "rule:add", "rule:del", "fence:add", "fence:list", "fence:del")
+
+	output := beginClient(t, s, token, "bench", "-n", "5", "--every", "100ms", "--duration", "300ms", "--fences", "8").ends(t, 0)
+	assert.Regexp(t, `rules +10, with 8 fences`, output)
+	assert.Zero(t, s.Admin.Get("/alarm-rules").Int("total"))
+	assert.Zero(t, s.Admin.Get("/fences").Int("total"))
+}
+
 func TestBenchFailsWhenHistoryLacksAReport(t *testing.T) {
 	s := apitest.Start(t)
 	target, err := url.Parse(s.URL)

@@ -51,7 +51,11 @@ func (c *City) Depot() (lat, lon float64) {
 func (c *City) locate(x, y float64) (lat, lon float64) {
 	x, y = x+0.45*math.Sin(y/2.7), y+0.45*math.Sin(x/3.3)
 	sin, cos := math.Sincos(c.bearing * math.Pi / 180)
-	east, north := (x*cos+y*sin)*blockMetres, (y*cos-x*sin)*blockMetres
+	return c.Offset((x*cos+y*sin)*blockMetres, (y*cos-x*sin)*blockMetres)
+}
+
+// Offset is the place so many metres from the middle.
+func (c *City) Offset(east, north float64) (lat, lon float64) {
 	return c.Lat + north/metresPerDegree, c.Lon + east/(metresPerDegree*math.Cos(c.Lat*math.Pi/180))
 }
 
