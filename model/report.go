@@ -58,7 +58,7 @@ const (
 // TagOf returns the tag of a field's name, or TagExtra.
 func TagOf(name string) Tag {
 	for tag := range knownFields {
-		if knownFields[tag].name == name {
+		if known := knownFields[tag].name; len(known) == len(name) && known[0] == name[0] && known == name {
 			return Tag(tag)
 		}
 	}
@@ -127,6 +127,19 @@ func (fs Fields) Find(name string) Value {
 		}
 	}
 	return nil
+}
+
+// Covers tells whether there is a value here for every field of other.
+func (fs Fields) Covers(other Fields) bool {
+	for wanted, rest := other.Next(); wanted != nil; wanted, rest = rest.Next() {
+		var f Field
+		for f, fs = fs.Next(); f != nil && f.Compare(wanted) < 0; f, fs = fs.Next() {
+		}
+		if f == nil || f.Compare(wanted) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Position returns the fix, if there is one.

@@ -131,8 +131,12 @@ type Folder struct {
 
 // Fold returns s with the report folded in. It reuses the memory of s.
 func (f *Folder) Fold(s State, r model.Report) State {
-	f.merge(s.cursor(), r)
-	f.limit()
+	if r.TS > s.TS() && r.Fields.Covers(s.Fields()) { // the usual case: nothing is left of the old state
+		f.merged = append(f.merged[:0], timed{model.Field(r.Fields), r.TS})
+	} else {
+		f.merge(s.cursor(), r)
+		f.limit()
+	}
 	f.encode(max(s.TS(), r.TS))
 	if len(f.out) > cap(s) {
 		s = nil // append would double it, and there is a state for every vehicle
