@@ -104,6 +104,9 @@ func (w *watch) mark(rule int64) *mark {
 // tidy drops the marks that say nothing any more.
 func (w *watch) tidy() {
 	w.Marks = slices.DeleteFunc(w.Marks, func(m mark) bool { return m.Alarm == 0 && m.Since == 0 && !m.Inside && m.Flipped < w.Newest })
+	if len(w.Marks) == 0 {
+		w.Marks = nil
+	}
 }
 
 func (m *memory) save(tx *store.Tx) error {

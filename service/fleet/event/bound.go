@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -12,7 +13,7 @@ import (
 type bound struct {
 	table string
 	keep  int
-	added map[int64]int // by vehicle, since its last trim
+	added model.ByVehicle[uint16] // since its last trim
 }
 
 // unowned is how many times more is kept of what belongs to no vehicle.
@@ -40,8 +41,9 @@ func (b *bound) newest(entries []placed) []placed {
 func (b *bound) trim(tx *store.Tx, stored []placed) error {
 	due := map[int64]bool{}
 	for _, e := range stored {
-		if b.added[e.Vehicle]++; b.added[e.Vehicle] > b.limit(e.Vehicle)/4 {
-			due[e.Vehicle], b.added[e.Vehicle] = true, 0
+		added := b.added.At(e.Vehicle)
+		if *added++; int(*added) > b.limit(e.Vehicle)/4 {
+			due[e.Vehicle], *added = true, 0
 		}
 	}
 	for vehicles := range slices.Chunk(slices.Sorted(maps.Keys(due)), 100) {

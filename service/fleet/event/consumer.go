@@ -28,8 +28,8 @@ const (
 func (s *Service) Run(ctx context.Context) error {
 	r := &recorder{
 		db: s.db, lastSetAside: map[int64]int64{},
-		connections: bound{table: connectionsTable, keep: 100, added: map[int64]int{}},
-		setAside:    bound{table: setAsideTable, keep: 20, added: map[int64]int{}},
+		connections: bound{table: connectionsTable, keep: 100},
+		setAside:    bound{table: setAsideTable, keep: 20},
 	}
 	return s.journal.Consume(ctx, consumerName, func(ctx context.Context, reader *journal.Reader) error {
 		return s.pace.Run(ctx, reader, func(ctx context.Context, batches []*journal.Batch, _ bool) error {

@@ -31,6 +31,7 @@ const (
 
 // Follower follows one vehicle's fixes, oldest first, and keeps the position that it believes.
 // It never looks ahead, so that alarms, trips and running sums all see the same moves.
+// Each vehicle has two in memory, and its fields are stored.
 type Follower struct {
 	At      orb.Point
 	MovedAt int64 // when it came there; 0 before the first fix
@@ -39,9 +40,9 @@ type Follower struct {
 	Trusted bool  // a second fix has borne out the first
 
 	// The fixes in a row that were not believed, but agree with each other.
-	Doubts    int32
-	Doubted   orb.Point
-	DoubtFrom int64
+	Doubts     uint8      // up to relocateFixes
+	DoubtedFor int32      // from the first of them to the last, up to relocateAfter
+	Doubted    [2]float32 // the last, to within two metres
 }
 
 // Hop is a move that is believed. It ends at the follower's At and MovedAt.
@@ -96,16 +97,16 @@ func (f *Follower) stay(ts int64, driving bool) {
 }
 
 func (f *Follower) doubt(p orb.Point, ts int64) {
-	if f.Doubts == 0 || history.IsJump(distance(f.Doubted, p), ts-f.FixAt) {
-		f.Doubts, f.DoubtFrom = 1, ts
+	if f.Doubts == 0 || history.IsJump(distance(orb.Point{float64(f.Doubted[0]), float64(f.Doubted[1])}, p), ts-f.FixAt) {
+		f.Doubts, f.DoubtedFor = 1, 0
 	} else if ts > f.FixAt {
-		f.Doubts++
+		f.Doubts, f.DoubtedFor = min(f.Doubts+1, relocateFixes), int32(min(int64(f.DoubtedFor)+ts-f.FixAt, relocateAfter))
 	}
-	f.Doubted, f.FixAt = p, ts
+	f.Doubted, f.FixAt = [2]float32{float32(p[0]), float32(p[1])}, ts
 }
 
 func (f *Follower) relocated() bool {
-	return f.Doubts >= relocateFixes && (!f.Trusted || f.FixAt-f.DoubtFrom >= relocateAfter)
+	return f.Doubts >= relocateFixes && (!f.Trusted || f.DoubtedFor >= relocateAfter)
 }
 
 // distance goes the short way round. The flat formula is three times as quick, and exact enough for a short way.
