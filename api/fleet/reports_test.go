@@ -1,12 +1,14 @@
 package fleet_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	mqtt "github.com/eclipse/paho.mqtt.golang/packets"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -59,6 +61,35 @@ func TestReportsOutOfOrderGiveTheNewestStateAndAnOrderedHistory(t *testing.T) {
 		assert.Equal(t, apitest.Object{"speed": 3.0}, state.At("telemetry"))
 		assert.Equal(t, "redis", state.Text("source"))
 		assert.Equal(t, []any{1.0, 2.0, 3.0}, historyOf(s, vin).List("items.*.speed"))
+	}
+}
+
+func TestAFleetThatSendsItsBuffersHasItsLastReportsInRedis(t *testing.T) {
+	const vehicles, rounds = 100, 5
+	s, file := apitest.Start(t), "vin\n"
+	for n := range vehicles {
+		file += fmt.Sprintf("VAN-%d\n", n)
+	}
+	s.Admin.Post("/vehicles/import?wait=true", file)
+	gateway := s.ConnectAs("gateway", s.Admin.NewToken("telemetry:publish"))
+	for round := range rounds {
+		var packets bytes.Buffer
+		for n := range vehicles {
+			gateway.VIN = fmt.Sprint("VAN-", n)
+			require.NoError(t, gateway.Publication("telemetry", reportAt(round, `"speed":1`)).Write(&packets))
+		}
+		_, err := gateway.Write(packets.Bytes())
+		require.NoError(t, err)
+		for range vehicles {
+			apitest.Expect[*mqtt.PubackPacket](gateway)
+		}
+		require.Equal(t, reportTime(round), stateOf(s, "VAN-7").Int("ts"))
+	}
+	s.Drain()
+	for n := range vehicles {
+		state := stateOf(s, fmt.Sprint("VAN-", n))
+		require.Equal(t, reportTime(rounds-1), state.Int("ts"))
+		require.Equal(t, "redis", state.Text("source"))
 	}
 }
 

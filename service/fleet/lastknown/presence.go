@@ -18,9 +18,17 @@ const SetAsideWindow = 24 * time.Hour
 type Presence struct {
 	SeenAt     int64                // when anything last arrived, in epoch milliseconds; 0 if never
 	Connection journal.ConnectionID // 0 unless one is open
-	SetAside   []SetAsideCount
 
-	last unique.Handle[lastConnection] // shared, since a whole fleet has only a few different ones
+	setAside *[]SetAsideCount              // nil for most vehicles
+	last     unique.Handle[lastConnection] // shared, since a whole fleet has only a few different ones
+}
+
+// SetAside returns a count for each reason, those that no longer stand too.
+func (p *Presence) SetAside() []SetAsideCount {
+	if p.setAside == nil {
+		return nil
+	}
+	return *p.setAside
 }
 
 type lastConnection struct {
@@ -104,12 +112,12 @@ func (p *Presence) end(reason string) {
 }
 
 func (p *Presence) count(next SetAsideCount) {
-	i := slices.IndexFunc(p.SetAside, func(c SetAsideCount) bool { return c.Reason == next.Reason })
+	i := slices.IndexFunc(p.SetAside(), func(c SetAsideCount) bool { return c.Reason == next.Reason })
 	if i < 0 {
-		p.SetAside = append(p.SetAside, next)
+		p.setAside = new(append(p.SetAside(), next))
 		return
 	}
-	held := &p.SetAside[i]
+	held := &p.SetAside()[i]
 	if next.Seq < held.Seq || next.Seq == held.Seq && next.Entry <= held.Entry {
 		return
 	}

@@ -52,10 +52,10 @@ func (t *Table) read(ctx context.Context, visit func(model.VehicleChange, Record
 	)
 	into := []any{&v.ID, &v.VIN, &v.Plate, &v.Revision, &v.DeptID, &v.FleetID, &v.Enabled, &seq, &r.SeenAt, &connection, &gateway, &node, &ended, &setAside, &state}
 	return t.db.EachRow(ctx, query, args, into, func() error {
-		r.Seq, r.Connection, r.State, r.SetAside = uint64(seq), journal.ConnectionID(connection), State(state), nil
+		r.Seq, r.Connection, r.State, r.setAside = uint64(seq), journal.ConnectionID(connection), State(state), nil
 		r.last = unique.Make(lastConnection{node: string(node), ended: string(ended), gateway: gateway})
 		if len(setAside) > 0 {
-			if err := json.Unmarshal(setAside, &r.SetAside); err != nil {
+			if err := json.Unmarshal(setAside, &r.setAside); err != nil {
 				return fmt.Errorf("the last known row of %s: %w", v.VIN, err)
 			}
 		}
@@ -74,8 +74,8 @@ var columns = []string{"vehicle_id", "report_seq", "seen_at", "connection_id", "
 func (rows Rows) Add(vehicle int64, r *Record, through uint64) Rows {
 	last := r.newest()
 	setAside := []byte{}
-	if len(r.SetAside) > 0 {
-		setAside, _ = json.Marshal(r.SetAside) // numbers and a text cannot fail
+	if r.setAside != nil {
+		setAside, _ = json.Marshal(r.setAside) // numbers and a text cannot fail
 	}
 	return append(rows, vehicle, int64(r.Seq), r.SeenAt, int64(r.Connection), last.gateway, last.node, last.ended, string(setAside),
 		slices.Concat([]byte(r.State)), int64(through))

@@ -21,7 +21,7 @@ type atlas struct {
 	at     time.Time
 	points []point // in the order of their cells
 	groups []groupKey
-	layers shared[layerKey, *layer]
+	layers shares[layerKey, atlas, *layer]
 }
 
 type layerKey struct {
@@ -29,11 +29,9 @@ type layerKey struct {
 	fleet int64
 }
 
-func (v *View) survey(at time.Time) *atlas {
+func (v *View) survey(at time.Time, previous *atlas) *atlas {
 	now := at.UnixMilli()
-	v.mu.RLock()
-	a := &atlas{at: at.UTC(), points: make([]point, 0, v.roster.count)}
-	v.mu.RUnlock()
+	a := &atlas{at: at.UTC(), points: make([]point, 0, v.size())}
 	v.scan(func(r *roster, s *slot) {
 		for i := len(a.groups); i < len(r.groups); i++ {
 			a.groups = append(a.groups, r.groups[i].groupKey)
@@ -42,11 +40,13 @@ func (v *View) survey(at time.Time) *atlas {
 			a.points = append(a.points, point{cell: cellOf(m.lat, m.lon), id: s.id, lat: m.lat, lon: m.lon, group: s.group, is: r.flags(s, now)})
 		}
 	})
-	a.points = sortByCell(a.points)
+	if a.points = sortByCell(a.points); previous != nil {
+		a.layers.inherit(a, &previous.layers)
+	}
 	return a
 }
 
-// sortByCell is a radix sort, since the first request of each second waits for it.
+// sortByCell is a radix sort, since it runs every second.
 func sortByCell(points []point) []point {
 	const digitBits = 10
 	spare := make([]point, len(points))
@@ -92,7 +92,7 @@ func (t *tally) add(p *point) {
 }
 
 func (a *atlas) layer(scope model.Scope, fleet int64) *layer {
-	return a.layers.get(layerKey{scope: scope.Key(), fleet: fleet}, func() *layer {
+	return a.layers.get(a, layerKey{scope: scope.Key(), fleet: fleet}, func(a *atlas) *layer {
 		l := &layer{points: a.points}
 		if !scope.All || fleet != 0 {
 			l.points = a.within(scope, fleet)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"odograph/model"
@@ -64,6 +65,9 @@ func (v *View) readRoster(ctx context.Context) (*roster, error) {
 // Run follows the journal, after Load, until ctx ends.
 func (v *View) Run(ctx context.Context, log *slog.Logger) error {
 	defer func() { v.reader.Close() }()
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	renewing.Go(func() { store.Every(ctx, renewGap, func() { v.sums.renew(v); v.atlas.renew(v) }) })
 	for {
 		err := v.step(ctx)
 		if errors.Is(err, journal.ErrGap) {

@@ -48,7 +48,7 @@ type Marker struct {
 // Where that would take too many cells, it uses larger ones.
 func (v *View) Map(ctx context.Context, box Box, zoom int, fleet int64) Map {
 	v.CatchUp(ctx)
-	a := v.atlas.get(v, v.survey)
+	a := v.atlas.get(v)
 	l := a.layer(ScreenScope(ctx), fleet)
 
 	level := min(zoom+cellsInTile, finestLevel)

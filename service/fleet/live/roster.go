@@ -9,7 +9,6 @@ import (
 )
 
 const (
-
 	// noGroup marks a vehicle that is deleted, or whose first report overtook its registration.
 	noGroup int32 = 0
 
@@ -79,7 +78,9 @@ func (r *roster) apply(batch *journal.Batch) {
 		switch e := &batch.Entries[i]; {
 		case lastknown.Concerns(e):
 			s := r.slot(e.Vehicle)
-			s.Apply(batch, i)
+			if s.Apply(batch, i); s.names == "" {
+				s.names, s.vinLength = string(e.VIN), uint8(len(e.VIN))
+			}
 			if e.Kind == journal.KindReport {
 				s.seq = max(s.seq, batch.Seq)
 				s.motion.takeReport(e.Report())
@@ -219,7 +220,7 @@ func (r *roster) describe(s *slot, now int64) Vehicle {
 }
 
 func (s *slot) setAside(reason string, now int64) (count int64) {
-	for _, c := range s.SetAside {
+	for _, c := range s.SetAside() {
 		if c.Current(now) && (reason == anyReason || reason == c.Reason) {
 			count += c.Count
 		}

@@ -67,7 +67,7 @@ type ReasonCount struct {
 type sums struct {
 	at        time.Time
 	groups    []groupSums
-	summaries shared[summaryKey, *Summary]
+	summaries shares[summaryKey, sums, *Summary]
 }
 
 type summaryKey struct {
@@ -87,8 +87,8 @@ type groupSums struct {
 // Summary sums the vehicles in the caller's scope: all of them, or one fleet's.
 func (v *View) Summary(ctx context.Context, fleet int64) *Summary {
 	scope, stale := ScreenScope(ctx), !v.CatchUp(ctx)
-	all := v.sums.get(v, v.sum)
-	return all.summaries.get(summaryKey{scope: scope.Key(), fleet: fleet, stale: stale}, func() *Summary {
+	all := v.sums.get(v)
+	return all.summaries.get(all, summaryKey{scope: scope.Key(), fleet: fleet, stale: stale}, func(all *sums) *Summary {
 		summary := all.within(scope, fleet)
 		summary.Stale = stale
 		for i := range summary.Fleets {
@@ -98,7 +98,7 @@ func (v *View) Summary(ctx context.Context, fleet int64) *Summary {
 	})
 }
 
-func (v *View) sum(at time.Time) *sums {
+func (v *View) sum(at time.Time, previous *sums) *sums {
 	now := at.UnixMilli()
 	var groups []groupSums
 	v.scan(func(r *roster, s *slot) {
@@ -113,13 +113,17 @@ func (v *View) sum(at time.Time) *sums {
 		if is.has(online) && s.motion.gaugeTS[socGauge] != 0 {
 			g.soc[min(s.motion.gauges[socGauge]/(100*gaugeScale/socBands), socBands-1)]++
 		}
-		for _, c := range s.SetAside {
+		for _, c := range s.SetAside() {
 			if c.Current(now) {
 				g.setAside.add(ReasonCount{Reason: c.Reason, Reports: c.Count, Vehicles: 1})
 			}
 		}
 	})
-	return &sums{at: at.UTC(), groups: groups}
+	all := &sums{at: at.UTC(), groups: groups}
+	if previous != nil {
+		all.summaries.inherit(all, &previous.summaries)
+	}
+	return all
 }
 
 func (s *sums) within(scope model.Scope, fleet int64) *Summary {

@@ -28,13 +28,21 @@ type View struct {
 	changes  atomic.Uint64 // rises whenever the sums might
 
 	reader *journal.Reader
-	sums   recent[*sums]
-	atlas  recent[*atlas]
+	sums   recent[sums]
+	atlas  recent[atlas]
 }
 
 // New returns an empty view. Load fills it and Run keeps it up to date.
 func New(db *store.DB, j *journal.Journal, now model.Clock, onlineTimeout time.Duration) *View {
-	return &View{db: db, journal: j, now: now, roster: newRoster(onlineTimeout), advanced: make(chan struct{})}
+	v := &View{db: db, journal: j, now: now, roster: newRoster(onlineTimeout), advanced: make(chan struct{})}
+	v.sums.build, v.atlas.build = v.sum, v.survey
+	return v
+}
+
+func (v *View) size() int {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.roster.count
 }
 
 // Status is what a list shows of a vehicle's present.
@@ -104,15 +112,16 @@ func (v *View) Each(visit func(Vehicle)) {
 	v.scan(func(r *roster, s *slot) { visit(r.describe(s, now)) })
 }
 
-// OnlineTimeout returns how long the vehicle stays online after a report.
-func (v *View) OnlineTimeout(id int64) time.Duration {
+// Keying returns what a vehicle's keys in Redis need: its VIN, also once it is deleted, and how long it
+// stays online after a report. The VIN is empty if nothing that the view has read names the vehicle.
+func (v *View) Keying(id int64) (vin string, onlineTimeout time.Duration) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	group := noGroup
 	if s := v.roster.find(id); s != nil {
-		group = s.group
+		vin, group = s.vin(), s.group
 	}
-	return time.Duration(v.roster.groups[group].timeout) * time.Millisecond
+	return vin, time.Duration(v.roster.groups[group].timeout) * time.Millisecond
 }
 
 // FleetName returns the name of the fleet with this id, or "".

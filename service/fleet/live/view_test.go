@@ -121,7 +121,39 @@ func TestAChangeThatWasOvertakenIsIgnored(t *testing.T) {
 	assert.Equal(t, []int64{2}, v.Select(model.Scope{All: true}, Filter{}))
 }
 
-// BenchmarkPages measures a request that finds a digest, and the first one of a second, which makes it.
+func TestALargeFleetsFiguresAreRenewedWhileAnyoneLooks(t *testing.T) {
+	now := noon
+	v, ctx := emptyView(t, &now), seeing(t.Context(), model.ScopeOfDepts(1))
+	for id := range int64(largeFleet) {
+		v.put(id+1, id%2, 0, 30, 120)
+	}
+	renew := func(after time.Duration) {
+		now = now.Add(after)
+		v.sums.renew(v)
+		v.atlas.renew(v)
+	}
+	require.EqualValues(t, largeFleet/2, v.Summary(ctx, 0).Total)
+	require.EqualValues(t, largeFleet/2, v.Map(ctx, box(t, ""), 0, 0).Total)
+
+	v.put(largeFleet+1, 1, 0, 30, 120)
+	renew(renewGap)
+	renewedAt := now
+	assert.Len(t, v.atlas.held.Load().value.layers.byKey, 1, "the scope's layer is ready before it is asked for")
+	now = now.Add(renewGap / 2)
+	summary, world := v.Summary(ctx, 0), v.Map(ctx, box(t, ""), 0, 0)
+	assert.Equal(t, []any{int32(largeFleet/2 + 1), renewedAt}, []any{summary.Total, summary.At})
+	assert.Equal(t, []any{int32(largeFleet/2 + 1), renewedAt}, []any{world.Total, world.At})
+
+	for range maxUnasked {
+		renew(renewGap)
+	}
+	assert.Empty(t, v.atlas.held.Load().value.layers.byKey)
+	renew(watchedFor)
+	assert.Nil(t, v.atlas.held.Load())
+	assert.Equal(t, now, v.Summary(ctx, 0).At)
+}
+
+// BenchmarkPages measures a request that finds a digest, and the first one after nobody has looked, which makes it.
 func BenchmarkPages(b *testing.B) {
 	for _, size := range []int64{30_000, 300_000} {
 		now, random := noon, rand.New(rand.NewPCG(5, 6))
@@ -140,7 +172,7 @@ func BenchmarkPages(b *testing.B) {
 				"map/city":    func() { v.Map(ctx, city, 11, 0) },
 				"map/street":  func() { v.Map(ctx, street, 16, 0) },
 			} {
-				for age, step := range map[string]time.Duration{"shared": 0, "first": maxAge} {
+				for age, step := range map[string]time.Duration{"shared": 0, "first": watchedFor} {
 					b.Run(fmt.Sprintf("%d/%s/%s/%s", size, who, name, age), func(b *testing.B) {
 						page()
 						for b.Loop() {

@@ -53,5 +53,6 @@ func ask(ctx context.Context, j *journal.Journal, ids []int64) (answers []held, 
 	if err != nil {
 		return nil, err
 	}
-	return answers, json.Unmarshal(reply, &answers)
+	err = json.Unmarshal(reply, &answers)
+	return answers, err
 }

@@ -31,7 +31,7 @@ type Consumer struct {
 	log     *slog.Logger
 }
 
-// NewConsumer returns the consumer. It asks the view only for online timeouts.
+// NewConsumer returns the consumer. It asks the view only for VINs and online timeouts.
 func NewConsumer(j *journal.Journal, table *lastknown.Table, redis *cache.Client, view *live.View, now model.Clock, log *slog.Logger) *Consumer {
 	return &Consumer{journal: j, table: table, redis: redis, view: view, now: now, log: log}
 }
@@ -58,9 +58,8 @@ type turn struct {
 
 type tracked struct {
 	lastknown.Record
-	id        int64
-	vin       string
-	flaggedAt int64 // the SeenAt for which the online flag was last written
+	id          int64
+	publishedIn uint32 // the window of its last write to Redis
 
 	inUnpublished, inUnsaved, deleted bool
 }
@@ -75,7 +74,7 @@ func (c *Consumer) takeTurn(ctx context.Context, reader *journal.Reader) error {
 		}
 		if record.SeenAt != 0 || node != "" {
 			record.State = append(lastknown.State(nil), record.State...)
-			*t.vehicles.At(v.ID) = tracked{Record: record, id: v.ID, vin: v.VIN}
+			*t.vehicles.At(v.ID) = tracked{Record: record, id: v.ID}
 		}
 	})
 	if err != nil {
@@ -126,9 +125,7 @@ func (t *turn) applyToVehicle(batch *journal.Batch, i int) {
 	if v.deleted { // it was on its way when the vehicle went
 		return
 	}
-	if v.id == 0 {
-		v.id, v.vin = e.Vehicle, string(e.VIN)
-	}
+	v.id = e.Vehicle
 	v.Apply(batch, i)
 	if e.Kind == journal.KindReport {
 		v.State, v.Seq = t.folder.Fold(v.State, e.Report()), max(v.Seq, batch.Seq)

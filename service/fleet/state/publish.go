@@ -19,8 +19,11 @@ const (
 	minSnapshotLife  = 10 * time.Minute
 	maxSnapshotBytes = 100_000 // a larger state is read from the consumer
 
-	// flagSlack spares the online flag's renewal in a burst: the flag may end this much too early.
-	flagSlack = 500 * time.Millisecond
+	// While more than fewVehicles await a write, each is written once in a window. So one that sends its buffer
+	// at full speed, as a whole fleet does after an outage, is not written for every report. Reads of it go to the
+	// consumer meanwhile. A vehicle that reports less often than this is always written at once.
+	windowLength = 400 * time.Millisecond
+	fewVehicles  = 64
 )
 
 func (t *turn) wakePublisher() {
@@ -35,6 +38,7 @@ func (t *turn) wakePublisher() {
 func (t *turn) keepPublishing(ctx context.Context) error {
 	// Until the replay has passed this, Redis may hold newer snapshots than the consumer does.
 	replayEnd := t.journal.Last()
+	var w window
 	var due []*tracked
 	var text []byte
 	for t.wakePublisher(); ctx.Err() == nil; store.Pause(ctx, publishGap) {
@@ -49,16 +53,43 @@ func (t *turn) keepPublishing(ctx context.Context) error {
 			t.mu.Unlock()
 			continue
 		}
-		due, t.unpublished = t.unpublished, due[:0]
+		due, t.unpublished = w.split(t.unpublished, due[:0])
+		waiting := len(t.unpublished) > 0
 		t.mu.Unlock()
+		t.view.CatchUp(ctx)
 		for some := range slices.Chunk(due, pipelineVehicles) {
 			pipe := t.redis.Redis.Pipeline()
 			text = t.fill(ctx, pipe, some, text[:0])
 			_, _ = pipe.Exec(ctx) // the breaker reports failures
 		}
-		t.reader.Reached(folded)
+		if waiting {
+			t.wakePublisher()
+		} else {
+			t.reader.Reached(folded)
+		}
 	}
 	return nil
+}
+
+type window struct {
+	number uint32
+	ends   time.Time
+}
+
+// split moves the changed vehicles that may be written now to due, and leaves the others waiting.
+func (w *window) split(changed, due []*tracked) (_, waiting []*tracked) {
+	if now := time.Now(); len(changed) <= fewVehicles || now.After(w.ends) {
+		w.number, w.ends = w.number+1, now.Add(windowLength)
+	}
+	waiting = changed[:0]
+	for _, v := range changed {
+		if v.publishedIn == w.number {
+			waiting = append(waiting, v)
+		} else {
+			v.publishedIn, due = w.number, append(due, v)
+		}
+	}
+	return due, waiting
 }
 
 // fill queues the vehicles' writes. Their snapshots lie in text, which it returns for reuse.
@@ -68,18 +99,20 @@ func (t *turn) fill(ctx context.Context, pipe redis.Pipeliner, vehicles []*track
 	defer t.mu.Unlock()
 	for _, v := range vehicles {
 		v.inUnpublished = false
-		if v.deleted {
-			pipe.Unlink(ctx, cache.LatestKey(v.vin), cache.OnlineKey(v.vin))
+		vin, timeout := t.view.Keying(v.id)
+		if vin == "" {
 			continue
 		}
-		timeout := t.view.OnlineTimeout(v.id)
+		if v.deleted {
+			pipe.Unlink(ctx, cache.LatestKey(vin), cache.OnlineKey(vin))
+			continue
+		}
 		start := len(text)
 		if text = appendSnapshot(text, v.id, v.Seq, v.State); v.Seq != 0 && len(text)-start <= maxSnapshotBytes {
-			pipe.Set(ctx, cache.LatestKey(v.vin), text[start:], cache.Jitter(max(minSnapshotLife, 2*timeout)))
+			pipe.Set(ctx, cache.LatestKey(vin), text[start:], cache.Jitter(max(minSnapshotLife, 2*timeout)))
 		}
-		if left := timeout - time.Duration(now-v.SeenAt)*time.Millisecond; left > 0 && v.SeenAt-v.flaggedAt >= flagSlack.Milliseconds() {
-			pipe.Set(ctx, cache.OnlineKey(v.vin), "1", left)
-			v.flaggedAt = v.SeenAt
+		if left := timeout - time.Duration(now-v.SeenAt)*time.Millisecond; left > 0 {
+			pipe.Set(ctx, cache.OnlineKey(vin), "1", left)
 		}
 	}
 	return text
