@@ -16,7 +16,7 @@ func (n *Node) openHistory(ctx context.Context) (_ history.Source, err error) {
 		}
 		n.onStop(clickHouse.Close)
 		if !clickHouse.Synced() {
-			n.log.Warn("this ClickHouse is too old to sync inserts, so a power cut on its host can lose the last half minute of history; use a current release")
+			n.log.Warn("this ClickHouse is too old to sync inserts, so a power cut on its host can lose the last half minute of history; use release 21 or later")
 		}
 		n.check(failsWith(history.ErrClickHouseDown, clickHouse.Failing))
 	}

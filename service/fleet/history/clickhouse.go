@@ -19,6 +19,8 @@ const (
 	// daysInInsert is under the 100 partitions that current releases allow in one insert.
 	daysInInsert = 64
 	startTimeout = 10 * time.Second
+	// firstSyncing is the first year whose releases all have the settings in syncSettings.
+	firstSyncing = 21
 )
 
 // The statements here are those that both 18.16 and current releases accept.
@@ -78,9 +80,8 @@ func (c *ClickHouse) create(ctx context.Context) error {
 // syncSettings has a table answer an insert only once it is on disk, since the journal then lets go
 // of its reports. It is empty for a release that cannot.
 func (c *ClickHouse) syncSettings(ctx context.Context) (string, error) {
-	known, err := c.integer(ctx, "SELECT toInt64(count()) FROM system.merge_tree_settings WHERE name IN "+
-		"('fsync_after_insert', 'fsync_part_directory', 'min_rows_to_fsync_after_merge')")
-	if c.synced = known == 3; !c.synced {
+	major, err := c.integer(ctx, "SELECT toInt64(splitByChar('.', version())[1])")
+	if c.synced = major >= firstSyncing; !c.synced {
 		return "", err
 	}
 	return "SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1", nil
