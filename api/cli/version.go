@@ -21,12 +21,14 @@ func version() string { return cmp.Or(release, "dev") }
 
 // stampedCommit is the one that `go build` records; `go run` records none.
 func stampedCommit() string {
+	stamps := map[string]string{}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				return setting.Value
-			}
+			stamps[setting.Key] = setting.Value
 		}
 	}
-	return ""
+	if stamps["vcs.modified"] == "true" {
+		return stamps["vcs.revision"] + "-dirty"
+	}
+	return stamps["vcs.revision"]
 }
