@@ -33,6 +33,7 @@ CREATE TABLE operation_logs (
   user_id BIGINT NOT NULL,
   username {{text 64}} NOT NULL,
   dept_id BIGINT NOT NULL,
+  whole_branch BOOLEAN NOT NULL DEFAULT FALSE,
   token_id BIGINT NOT NULL,
   address {{text 45}} NOT NULL,
   operation {{text 64}} NOT NULL,

@@ -67,7 +67,8 @@ CREATE TABLE files (
   user_id BIGINT NOT NULL,
   username {{text 64}} NOT NULL,
   dept_id BIGINT NOT NULL,
-  created_at {{time}} NOT NULL
+  created_at {{time}} NOT NULL,
+  FOREIGN KEY (dept_id) REFERENCES depts (id)
 ) {{table}};
 CREATE INDEX files_dept ON files (dept_id);
 CREATE INDEX files_created ON files (created_at);
