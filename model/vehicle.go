@@ -20,7 +20,7 @@ type Vehicle struct {
 	Plan               string     `json:"plan"`
 	PlanExpiresAt      *time.Time `json:"planExpiresAt,omitempty"`
 	InsuranceExpiresAt *time.Time `json:"insuranceExpiresAt,omitempty"`
-	// Labels are also kept as VehicleLabel rows, for filtering.
+	// Labels are also kept in the table vehicle_labels, for filtering.
 	Labels map[string]string `json:"labels" gorm:"serializer:json"`
 
 	SecretHash string `json:"-"`
@@ -32,13 +32,6 @@ type Vehicle struct {
 	Version   int64     `json:"-"`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
-}
-
-// VehicleLabel is one label of one vehicle, in the table that filters use.
-type VehicleLabel struct {
-	VehicleID int64
-	Name      string
-	Value     string
 }
 
 // Fleet is a named group of vehicles. Its ID is never reused.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 	"odograph/service/store"
 )
 
-// directory holds, in about 100 bytes a vehicle, what lists are searched, counted and sorted by.
+// directory holds, in about 90 bytes a vehicle, what lists are searched, counted and sorted by.
 // No index finds part of a VIN, and a database takes ten times as long to look through them all.
 type directory struct {
 	db     *store.DB
@@ -27,41 +28,49 @@ type listing struct {
 	version int64
 	count   int
 	pages   [][]entry // page n holds the ids from n*pageSize, in order
+	sizes   map[unique.Handle[group]]int
 }
 
 const pageSize = 1024
 
 type entry struct {
-	id, dept, fleet int64
-	version         int64
-	// text is the VIN, the plate, and the plate without separators, in upper case and a line each.
-	text                    string
-	model                   unique.Handle[string]
+	id, revision            uint32
 	planEnds, insuranceEnds int32 // hours since 1970; 0: none
-	revision                int32
-	vinLength               uint8
-	enabled                 bool
+	version                 int64
+	text                    string // the VIN and the bare plate, a line each
+	group                   unique.Handle[group]
+	model                   unique.Handle[string]
 }
 
-func (e *entry) vin() string   { return e.text[:e.vinLength] }
-func (e *entry) plate() string { return e.text[e.vinLength:] }
+// group is what many vehicles share, so that lists can count groups instead of vehicles.
+type group struct {
+	dept, fleet int64
+	enabled     bool
+}
+
+func (e *entry) vin() string   { return e.text[:strings.IndexByte(e.text, '\n')] }
+func (e *entry) plate() string { return e.text[strings.IndexByte(e.text, '\n')+1:] }
 
 var plateSeparators = strings.NewReplacer(" ", "", "-", "", ".", "", "·", "", "•", "")
 
-func searchText(vin, plate string) string {
-	plate = strings.ToUpper(plate)
-	if bare := plateSeparators.Replace(plate); bare != plate {
-		plate += "\n" + bare
-	}
-	return vin + "\n" + plate
-}
+// barePlate is a plate as it is searched and sorted.
+func barePlate(plate string) string { return plateSeparators.Replace(strings.ToUpper(plate)) }
 
 // all yields the entries by ascending id.
-func (l listing) all() iter.Seq[*entry] {
+func (l listing) all() iter.Seq[*entry] { return l.byID(false) }
+
+func (l listing) byID(descending bool) iter.Seq[*entry] {
+	nth := func(i, count int) int {
+		if descending {
+			return count - 1 - i
+		}
+		return i
+	}
 	return func(yield func(*entry) bool) {
-		for _, page := range l.pages {
+		for p := range l.pages {
+			page := l.pages[nth(p, len(l.pages))]
 			for i := range page {
-				if !yield(&page[i]) {
+				if !yield(&page[nth(i, len(page))]) {
 					return
 				}
 			}
@@ -69,11 +78,33 @@ func (l listing) all() iter.Seq[*entry] {
 	}
 }
 
+// groups yields each group that has vehicles, with their number.
+func (l listing) groups() iter.Seq2[group, int] {
+	return func(yield func(group, int) bool) {
+		for g, size := range l.sizes {
+			if !yield(g.Value(), size) {
+				return
+			}
+		}
+	}
+}
+
+// size counts the vehicles of some groups.
+func (l listing) size(takes func(group) bool) (total int) {
+	for g, size := range l.groups() {
+		if takes(g) {
+			total += size
+		}
+	}
+	return total
+}
+
 func readVersion(ctx context.Context, db *store.DB) (version int64, err error) {
 	if db.Down() {
 		return 0, model.ErrDatabaseDown
 	}
-	return version, db.SQL.QueryRowContext(ctx, selectVersion).Scan(&version)
+	err = db.SQL.QueryRowContext(ctx, selectVersion).Scan(&version)
+	return version, err
 }
 
 // current returns a listing with all that was committed before the call, on any node.
@@ -85,8 +116,9 @@ func (d *directory) current(ctx context.Context) (listing, error) {
 	if err != nil || version <= d.latest.version {
 		return d.latest, err
 	}
-	next := nextListing{listing: d.latest, copied: map[int64]bool{}}
-	next.pages = slices.Clone(next.pages)
+	next := nextListing{listing: d.latest, copied: map[uint32]bool{}}
+	next.pages, next.sizes = slices.Clone(next.pages), make(map[unique.Handle[group]]int, len(next.sizes))
+	maps.Copy(next.sizes, d.latest.sizes)
 	// Rows newer than the version may come too. They come again next time, which does no harm.
 	if err := next.readChanged(ctx, d.db); err != nil {
 		return d.latest, err
@@ -102,7 +134,7 @@ func (d *directory) current(ctx context.Context) (listing, error) {
 // nextListing is a listing while it is being brought up to date.
 type nextListing struct {
 	listing
-	copied map[int64]bool // the pages that are its own
+	copied map[uint32]bool // the pages that are its own
 }
 
 func (n *nextListing) readChanged(ctx context.Context, db *store.DB) error {
@@ -113,21 +145,31 @@ func (n *nextListing) readChanged(ctx context.Context, db *store.DB) error {
 	}
 	defer func() { _ = rows.Close() }()
 	var e entry
+	var g group
 	var vin, plate, name string
 	var plan, insurance sql.NullTime
 	for rows.Next() {
-		if err := rows.Scan(&e.id, &e.dept, &e.fleet, &e.version, &e.revision, &vin, &plate, &name, &plan, &insurance, &e.enabled); err != nil {
+		if err := rows.Scan(&e.id, &g.dept, &g.fleet, &e.version, &e.revision, &vin, &plate, &name, &plan, &insurance, &g.enabled); err != nil {
 			return err
 		}
-		e.text, e.vinLength, e.model = searchText(vin, plate), uint8(len(vin)), unique.Make(name)
+		e.text, e.group, e.model = vin+"\n"+barePlate(plate), unique.Make(g), unique.Make(name)
 		e.planEnds, e.insuranceEnds = hours(plan), hours(insurance)
 		if page, at, found := n.place(e.id); found {
+			n.tally((*page)[at], -1)
 			(*page)[at] = e
 		} else {
-			*page, n.count = slices.Insert(*page, at, e), n.count+1
+			*page = slices.Insert(*page, at, e)
 		}
+		n.tally(e, 1)
 	}
 	return rows.Err()
+}
+
+func (n *nextListing) tally(e entry, change int) {
+	n.count += change
+	if n.sizes[e.group] += change; n.sizes[e.group] == 0 {
+		delete(n.sizes, e.group)
+	}
 }
 
 func hours(t sql.NullTime) int32 {
@@ -138,20 +180,21 @@ func hours(t sql.NullTime) int32 {
 }
 
 func (n *nextListing) readDeleted(ctx context.Context, db *store.DB) error {
-	var ids []int64
+	var ids []uint32
 	err := db.Query(ctx).Table("deleted_vehicles").Where("version > ?", n.version).Pluck("id", &ids).Error
 	for _, id := range ids {
 		if page, at, found := n.place(id); found {
-			*page, n.count = slices.Delete(*page, at, at+1), n.count-1
+			n.tally((*page)[at], -1)
+			*page = slices.Delete(*page, at, at+1)
 		}
 	}
 	return err
 }
 
 // place returns the page for an id, ready to be changed, and where in it the id is or belongs.
-func (n *nextListing) place(id int64) (page *[]entry, at int, found bool) {
+func (n *nextListing) place(id uint32) (page *[]entry, at int, found bool) {
 	number := id / pageSize
-	for int64(len(n.pages)) <= number {
+	for len(n.pages) <= int(number) {
 		n.pages = append(n.pages, nil)
 	}
 	page = &n.pages[number]
@@ -162,6 +205,6 @@ func (n *nextListing) place(id int64) (page *[]entry, at int, found bool) {
 	return page, at, found
 }
 
-func searchPage(page []entry, id int64) (at int, found bool) {
-	return slices.BinarySearchFunc(page, id, func(e entry, id int64) int { return cmp.Compare(e.id, id) })
+func searchPage(page []entry, id uint32) (at int, found bool) {
+	return slices.BinarySearchFunc(page, id, func(e entry, id uint32) int { return cmp.Compare(e.id, id) })
 }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"odograph/cache"
 	"odograph/model"
 	"odograph/service/store"
@@ -27,6 +25,7 @@ var errWriterBusy = model.Unavailable("registry_busy",
 // edit is a transaction on the registry. No other runs beside it, so what it reads stays true.
 // Every write goes through its methods, which also see to the caches and the journal.
 type edit struct {
+	db      *store.DB
 	tx      *store.Tx
 	version int64
 	now     time.Time
@@ -51,7 +50,7 @@ func (s *Service) write(ctx context.Context, work func(*edit) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	e := &edit{}
+	e := &edit{db: s.db}
 	err := s.db.Tx(ctx, func(tx *store.Tx) error {
 		if err := e.begin(tx, s.bloom.Version()); err != nil {
 			return err
@@ -121,22 +120,30 @@ func (e *edit) noteFleet(change model.FleetChange) error {
 	return err
 }
 
+var vehicleColumns = []string{
+	"id", "vin", "dept_id", "fleet_id", "enabled", "plate", "model", "owner_name", "owner_phone", "device_sn", "iccid",
+	"plan", "plan_expires_at", "insurance_expires_at", "labels", "secret_hash", "revision", "secret_revision", "created_at", "updated_at", "version",
+}
+
 // save writes vehicles, and completes each after with its id, revision and times.
 func (e *edit) save(updates []update) error {
 	if len(updates) == 0 {
 		return nil
 	}
-	rows := make([]model.Vehicle, len(updates))
+	rows := store.Bulk{Table: "vehicles", Columns: vehicleColumns, ReplaceBy: "version"}
 	for i := range updates {
 		if err := e.stamp(&updates[i]); err != nil {
 			return err
 		}
-		rows[i] = updates[i].after
-		if err := e.noteVehicle(rows[i].Change()); err != nil {
+		v := &updates[i].after
+		labels, _ := json.Marshal(v.Labels) // texts always encode
+		rows.Values = append(rows.Values, v.ID, v.VIN, v.DeptID, v.FleetID, v.Enabled, v.Plate, v.Model, v.OwnerName, v.OwnerPhone, v.DeviceSN, v.ICCID,
+			v.Plan, v.PlanExpiresAt, v.InsuranceExpiresAt, string(labels), v.SecretHash, v.Revision, v.SecretRevision, v.CreatedAt, v.UpdatedAt, v.Version)
+		if err := e.noteVehicle(v.Change()); err != nil {
 			return err
 		}
 	}
-	if err := e.tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, 100).Error; err != nil {
+	if err := e.db.InsertBulkIn(e.tx.Statement.Context, e.tx, rows); err != nil {
 		return err
 	}
 	return e.saveLabels(updates)
@@ -164,7 +171,7 @@ func (e *edit) stamp(u *update) error {
 
 func (e *edit) saveLabels(updates []update) error {
 	var replaced []int64
-	var rows []model.VehicleLabel
+	rows := store.Bulk{Table: "vehicle_labels", Columns: []string{"vehicle_id", "name", "value"}}
 	for _, u := range updates {
 		if u.before != nil {
 			if maps.Equal(u.before.Labels, u.after.Labels) {
@@ -173,13 +180,13 @@ func (e *edit) saveLabels(updates []update) error {
 			replaced = append(replaced, u.after.ID)
 		}
 		for name, value := range u.after.Labels {
-			rows = append(rows, model.VehicleLabel{VehicleID: u.after.ID, Name: name, Value: value})
+			rows.Values = append(rows.Values, u.after.ID, name, value)
 		}
 	}
-	if err := e.deleteLabels(replaced); err != nil || len(rows) == 0 {
+	if err := e.deleteLabels(replaced); err != nil {
 		return err
 	}
-	return e.tx.CreateInBatches(rows, 500).Error
+	return e.db.InsertBulkIn(e.tx.Statement.Context, e.tx, rows)
 }
 
 func (e *edit) deleteLabels(ids []int64) error {

@@ -34,10 +34,11 @@ func Template() Table {
 
 // Export returns all that the query matches, by id, in the columns that an import reads.
 func (l *List) Export(ctx context.Context, q Query) (Table, error) {
-	matches, err := l.match(ctx, q)
+	selected, err := l.match(ctx, q)
 	if err != nil {
 		return Table{}, err
 	}
+	matches := slices.Collect(selected.byID(false))
 	labels, err := l.labelNames(ctx, matches)
 	if err != nil {
 		return Table{}, err
@@ -52,7 +53,8 @@ func (l *List) Export(ctx context.Context, q Query) (Table, error) {
 	}
 	return Table{header, func(w *sheet.Writer) error {
 		for entries := range slices.Chunk(matches, MaxBatch) {
-			vehicles, err := l.rows(ctx, entries)
+			vehicles, err := l.read(ctx, idsOf(entries))
+			vehicles = visible(ctx, vehicles)
 			for i := 0; err == nil && i < len(vehicles); i++ {
 				err = w.Write(exportCells(l.view(ctx, vehicles[i]), labels))
 			}
@@ -97,7 +99,7 @@ func (s *Service) labelNames(ctx context.Context, entries []*entry) ([]string, e
 func idsOf(entries []*entry) []int64 {
 	ids := make([]int64, len(entries))
 	for i, e := range entries {
-		ids[i] = e.id
+		ids[i] = int64(e.id)
 	}
 	return ids
 }

@@ -70,25 +70,13 @@ func (s *Service) fleetView(ctx context.Context, fleet model.Fleet) FleetView {
 // fleetSizes counts the caller's vehicles by fleet; while the database is down, as they last stood.
 func (s *Service) fleetSizes(ctx context.Context) map[int64]int64 {
 	listed, _ := s.directory.current(ctx)
-	sizes, inScope := map[int64]int64{}, deptTest(model.ScopeOf(ctx, PermList))
-	for e := range listed.all() {
-		if inScope(e.dept) {
-			sizes[e.fleet]++
+	sizes, scope := map[int64]int64{}, model.ScopeOf(ctx, PermList)
+	for g, size := range listed.groups() {
+		if scope.Has(g.dept) {
+			sizes[g.fleet] += int64(size)
 		}
 	}
 	return sizes
-}
-
-// deptTest is Scope.Has for a run over the directory, where a search for each vehicle would cost the most.
-func deptTest(scope model.Scope) func(int64) bool {
-	if scope.All || len(scope.Depts) == 0 || scope.Depts[len(scope.Depts)-1] > 1<<20 {
-		return scope.Has
-	}
-	has := make([]bool, scope.Depts[len(scope.Depts)-1]+1)
-	for _, dept := range scope.Depts {
-		has[dept] = true
-	}
-	return func(dept int64) bool { return dept < int64(len(has)) && has[dept] }
 }
 
 // ListFleets returns a page of the caller's fleets.

@@ -43,12 +43,13 @@ type ImportOptions struct {
 type Importer struct {
 	*Service
 	settings *setting.Service
+	slot     chan struct{} // held from before an upload is stored until its import ends
 	queue    chan *importRun
 }
 
 // NewImporter returns an importer. Its Run does the work.
 func NewImporter(s *Service, settings *setting.Service) *Importer {
-	return &Importer{s, settings, make(chan *importRun)}
+	return &Importer{s, settings, make(chan struct{}, 1), make(chan *importRun, 1)}
 }
 
 // importRun is one import, from its upload to its end.
@@ -81,8 +82,13 @@ func (im *Importer) Start(ctx context.Context, file io.Reader, options ImportOpt
 	if err := im.enqueue(run, file); err != nil {
 		return StartedImport{}, err
 	}
-	result, started := <-run.started
-	if !started {
+	var result Import
+	select {
+	case result = <-run.started:
+	case <-ctx.Done(): // the node may have stopped before it began
+		return StartedImport{}, ctx.Err()
+	}
+	if result.ID == 0 {
 		return StartedImport{}, run.refusal
 	}
 	if options.Wait {
@@ -103,18 +109,19 @@ func (im *Importer) Start(ctx context.Context, file io.Reader, options ImportOpt
 }
 
 func (im *Importer) enqueue(run *importRun, file io.Reader) (err error) {
-	if run.upload, err = newScratch(); err != nil {
-		return err
+	select {
+	case im.slot <- struct{}{}:
+	case <-time.After(200 * time.Millisecond): // long enough for one that has just ended
+		return errImportBusy
 	}
-	if _, err = io.Copy(run.upload, file); err == nil {
-		select {
-		case im.queue <- run:
+	if run.upload, err = newScratch(); err == nil {
+		if _, err = io.Copy(run.upload, file); err == nil {
+			im.queue <- run
 			return nil
-		case <-time.After(200 * time.Millisecond): // long enough for one that has just ended
-			err = errImportBusy
 		}
+		run.upload.discard()
 	}
-	run.upload.discard()
+	<-im.slot
 	return err
 }
 
@@ -126,6 +133,7 @@ func (im *Importer) Run(ctx context.Context) error {
 			return nil
 		case run := <-im.queue:
 			run.underLock(model.WithRequest(ctx, &run.request))
+			<-im.slot
 		}
 	}
 }

@@ -162,7 +162,8 @@ func (p *planner) plan(row importRow, stored *model.Vehicle) (u update, err erro
 	if err := p.placeInFleet(row, &u, scope); err != nil {
 		return u, err
 	}
-	return u, p.setSecret(row, &u)
+	err = p.setSecret(row, &u)
+	return u, err
 }
 
 // spelledAsIn renames the changes whose names differ only in case from a label that the vehicle has.

@@ -72,9 +72,9 @@ func (im *Importer) writeSecrets(ctx context.Context, w *sheet.Writer, version i
 		return err
 	}
 	scope := model.ScopeOf(ctx, PermAdd).Union(model.ScopeOf(ctx, PermEdit))
-	var ids []int64
+	var ids []uint32
 	for e := range listed.all() {
-		if e.version >= version && scope.Has(e.dept) {
+		if e.version >= version && scope.Has(e.group.Value().dept) {
 			ids = append(ids, e.id)
 		}
 	}

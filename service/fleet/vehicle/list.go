@@ -2,18 +2,18 @@ package vehicle
 
 import (
 	"context"
+	"maps"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
-	"gorm.io/gorm"
-
+	"odograph/cache"
 	"odograph/model"
 	"odograph/service/fleet/live"
-	"odograph/service/store"
 )
 
-var errLabelFilter = model.Invalid("bad_label", "write a label filter as name:value, or as a name alone", "标签筛选应写成 名称:值，或只写名称").At("label")
+// shownRows is how many rows of recent pages a node keeps.
+const shownRows = 2000
 
 // Query filters the list of vehicles. Its Q finds part of a VIN or plate.
 type Query struct {
@@ -42,11 +42,14 @@ type Row struct {
 // List joins the registry with the live view.
 type List struct {
 	*Service
-	live *live.View
+	live  *live.View
+	shown cache.Memory[*model.Vehicle] // by id
 }
 
 // NewList returns the list of the service's vehicles.
-func NewList(s *Service, view *live.View) *List { return &List{s, view} }
+func NewList(s *Service, view *live.View) *List {
+	return &List{s, view, cache.NewMemory[*model.Vehicle](shownRows, time.Minute)}
+}
 
 // Page returns a page of the caller's vehicles. The directory picks them, and the database gives only those rows.
 func (l *List) Page(ctx context.Context, q Query) (model.Page[Row], error) {
@@ -54,111 +57,44 @@ func (l *List) Page(ctx context.Context, q Query) (model.Page[Row], error) {
 	if err != nil {
 		return model.Page[Row]{}, err
 	}
-	matches, err := l.match(ctx, q)
+	selected, err := l.match(ctx, q)
 	if err != nil {
 		return model.Page[Row]{}, err
 	}
-	vehicles, err := l.rows(ctx, order.page(matches, q.Offset(), q.Size))
-	page := model.Page[model.Vehicle]{Items: vehicles, Total: int64(len(matches))}
+	entries, total := order.page(selected, q.Offset(), q.Size)
+	vehicles, err := l.rows(ctx, entries)
+	page := model.Page[model.Vehicle]{Items: visible(ctx, vehicles), Total: int64(total)}
 	return model.MapPage(page, func(v model.Vehicle) Row { return Row{l.view(ctx, v), l.live.Status(v.ID)} }), err
 }
 
-// rows reads the entries' vehicles, in their order, without any that has just left the caller's scope.
-func (s *Service) rows(ctx context.Context, entries []*entry) ([]model.Vehicle, error) {
-	if len(entries) == 0 {
-		return nil, nil
-	}
-	places := make(map[int64]int, len(entries))
+// rows returns the entries' vehicles in their order. One that was shown before at the entry's version is not read again.
+func (l *List) rows(ctx context.Context, entries []*entry) ([]model.Vehicle, error) {
+	vehicles, places := make([]model.Vehicle, len(entries)), map[int64]int{}
 	for i, e := range entries {
-		places[e.id] = i
+		if v, found := l.shown.Get(strconv.FormatInt(int64(e.id), 10)); found && v.Version == e.version {
+			vehicles[i] = *v
+		} else {
+			places[int64(e.id)] = i
+		}
 	}
-	var vehicles []model.Vehicle
-	err := s.db.Query(ctx).Where("id IN ?", idsOf(entries)).Find(&vehicles).Error
-	scope := model.ScopeOf(ctx, PermList)
-	vehicles = slices.DeleteFunc(vehicles, func(v model.Vehicle) bool { return !scope.Has(v.DeptID) })
-	slices.SortFunc(vehicles, func(a, b model.Vehicle) int { return places[a.ID] - places[b.ID] })
+	if len(places) == 0 {
+		return vehicles, nil
+	}
+	read, err := l.read(ctx, slices.Collect(maps.Keys(places)))
+	for _, v := range read {
+		vehicles[places[v.ID]] = v
+		l.shown.Set(strconv.FormatInt(v.ID, 10), &v)
+	}
 	return vehicles, err
 }
 
-// match returns the entries that pass the scope and all filters, by ascending id.
-func (l *List) match(ctx context.Context, q Query) ([]*entry, error) {
-	l.live.CatchUp(ctx)
+func (l *List) read(ctx context.Context, ids []int64) (vehicles []model.Vehicle, err error) {
+	err = l.db.Query(ctx).Where("id IN ?", ids).Order("id").Find(&vehicles).Error
+	return vehicles, err
+}
+
+// visible drops the vehicles that have just been deleted, or left the caller's scope.
+func visible(ctx context.Context, vehicles []model.Vehicle) []model.Vehicle {
 	scope := model.ScopeOf(ctx, PermList)
-	sets, err := l.idSets(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := l.directory.current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	inScope, text, fleet := deptTest(scope), strings.ToUpper(tidy(q.Q)), max(q.FleetID, 0)
-	anyState, enabled := q.Enabled == "", q.Enabled == "true"
-	var matches []*entry
-	if text == "" && q.FleetID == 0 && len(sets) == 0 {
-		matches = make([]*entry, 0, listed.count)
-	}
-	for e := range listed.all() {
-		if (q.FleetID == 0 || e.fleet == fleet) && (q.DeptID == 0 || e.dept == q.DeptID) && (anyState || e.enabled == enabled) &&
-			inScope(e.dept) && sets.have(e.id) && (text == "" || strings.Contains(e.text, text)) {
-			matches = append(matches, e)
-		}
-	}
-	return matches, nil
-}
-
-// idSets are sorted lists of ids.
-type idSets [][]int64
-
-// have tells whether every set has the id. It uses the sets up, so ask in ascending order.
-func (sets idSets) have(id int64) bool {
-	for i, set := range sets {
-		for len(set) > 0 && set[0] < id {
-			set = set[1:]
-		}
-		if sets[i] = set; len(set) == 0 || set[0] != id {
-			return false
-		}
-	}
-	return true
-}
-
-// idSets applies the filters that the directory cannot.
-func (l *List) idSets(ctx context.Context, q Query) (sets idSets, err error) {
-	if q.Status != "" || q.SetAside != "" {
-		sets = append(sets, l.live.Select(model.Scope{All: true}, live.Filter{Status: q.Status, SetAside: q.SetAside}))
-	}
-	add := func(query *gorm.DB, column string) {
-		var ids []int64
-		if err == nil {
-			err = query.Pluck(column, &ids).Error
-		}
-		slices.Sort(ids)
-		sets = append(sets, ids)
-	}
-	for _, label := range q.Labels {
-		name, value := label, ""
-		if at := strings.IndexAny(label, ":="); at >= 0 {
-			name, value = label[:at], label[at+1:]
-		}
-		if name = strings.TrimSpace(name); name == "" {
-			return nil, errLabelFilter
-		}
-		add(store.Filter(l.db.Query(ctx).Table("vehicle_labels").Where("name = ?", name), "value = ?", tidy(value)), "vehicle_id")
-	}
-	query := l.db.Query(ctx).Table("vehicles")
-	if q.OwnerPhone != "" {
-		if !model.CallerOf(ctx).Can(PermPhone) {
-			return nil, model.ErrForbidden.With(PermPhone).At("ownerPhone")
-		}
-		query = store.Search(store.InScope(query, "dept_id", model.ScopeOf(ctx, PermPhone)), q.OwnerPhone, "owner_phone")
-	}
-	query = store.Search(store.Search(store.Search(query, q.Model, "model"), q.Owner, "owner_name"), q.Device, "device_sn", "iccid")
-	query = store.Filter(query, "plan = ?", q.Plan)
-	query = store.Filter(query, "plan_expires_at < ?", q.PlanEndsBefore.UTC())
-	query = store.Filter(query, "insurance_expires_at < ?", q.InsuranceEndsBefore.UTC())
-	if _, filtered := query.Statement.Clauses["WHERE"]; filtered {
-		add(query, "id")
-	}
-	return sets, err
+	return slices.DeleteFunc(vehicles, func(v model.Vehicle) bool { return v.ID == 0 || !scope.Has(v.DeptID) })
 }

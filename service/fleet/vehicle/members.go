@@ -63,9 +63,9 @@ func (s *Service) shard(ctx context.Context, fleetID int64, n int) (memberShard,
 			return shard, err
 		}
 		listed, err := s.directory.current(ctx)
-		for e := range listed.all() {
-			if e.fleet == fleetID {
-				shard.Total, shard.Depts = shard.Total+1, append(shard.Depts, e.dept)
+		for g, size := range listed.groups() {
+			if g.fleet == fleetID {
+				shard.Total, shard.Depts = shard.Total+int64(size), append(shard.Depts, g.dept)
 			}
 		}
 		shard.Depts = slices.Clone(model.ScopeOfDepts(shard.Depts...).Depts)
@@ -78,7 +78,7 @@ func (s *Service) someMembers(ctx context.Context, scope model.Scope, fleetID in
 	listed, _ := s.directory.current(ctx) // while the database is down, as it last stood
 	var vins []string
 	for e := range listed.all() {
-		if e.fleet != fleetID || !scope.Has(e.dept) {
+		if g := e.group.Value(); g.fleet != fleetID || !scope.Has(g.dept) {
 			continue
 		}
 		if total++; total > int64(offset) && len(vins) < limit {

@@ -32,13 +32,13 @@ func (l *List) order(sort string) (order, error) {
 	case "model":
 		o.key = func(e *entry) (int64, string) { return 0, e.model.Value() }
 	case "enabled":
-		o.key = func(e *entry) (int64, string) { return 0, strconv.FormatBool(e.enabled) }
+		o.key = func(e *entry) (int64, string) { return 0, strconv.FormatBool(e.group.Value().enabled) }
 	case "planExpiresAt":
 		o.key = func(e *entry) (int64, string) { return int64(e.planEnds), "" }
 	case "insuranceExpiresAt":
 		o.key = func(e *entry) (int64, string) { return int64(e.insuranceEnds), "" }
 	case "lastSeenAt":
-		o.key = func(e *entry) (int64, string) { return l.live.Vehicle(e.id).SeenAt, "" }
+		o.key = func(e *entry) (int64, string) { return l.live.Vehicle(int64(e.id)).SeenAt, "" }
 	case "updatedAt":
 		o.key = func(e *entry) (int64, string) { return e.version, "" }
 	default:
@@ -63,21 +63,22 @@ func (o order) compare(a, b keyed) int {
 	return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.id, b.id))
 }
 
-// page returns one page of entries that come by ascending id, and may reorder them. It sorts
-// only those that can still reach the page.
-func (o order) page(entries []*entry, offset, size int) []*entry {
-	end := min(offset+size, len(entries))
-	if offset >= end {
-		return nil
-	}
-	if o.descending {
-		slices.Reverse(entries)
-	}
+// page returns one page of a selection, and the size of the whole. It sorts only those that can still reach the page.
+func (o order) page(s selection, offset, size int) (page []*entry, total int) {
+	end := offset + size
 	if o.key == nil {
-		return entries[offset:end]
+		for e := range s.byID(o.descending) {
+			if total++; total > offset && total <= end {
+				page = append(page, e)
+			} else if total > end && s.wholeGroups() {
+				return page, s.inGroups
+			}
+		}
+		return page, total
 	}
-	best, full := make([]keyed, 0, min(2*end, len(entries))), false
-	for _, e := range entries {
+	best, full := make([]keyed, 0, min(2*end, s.inGroups)), false
+	for e := range s.byID(o.descending) {
+		total++
 		number, text := o.key(e)
 		if next := (keyed{number, text, e}); !full || o.compare(next, best[end-1]) < 0 {
 			best = append(best, next)
@@ -88,9 +89,8 @@ func (o order) page(entries []*entry, offset, size int) []*entry {
 		}
 	}
 	slices.SortFunc(best, o.compare)
-	page := make([]*entry, 0, size)
-	for _, k := range best[offset:end] {
+	for _, k := range best[min(offset, total):min(end, total)] {
 		page = append(page, k.entry)
 	}
-	return page
+	return page, total
 }

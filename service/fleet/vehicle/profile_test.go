@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unique"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -157,16 +158,19 @@ func TestARestoredDatabaseOvertakesWhatRedisRemembers(t *testing.T) {
 func TestAnyPageEqualsThatOfAFullSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		entries := make([]*entry, random.IntN(60))
-		for i := range entries {
-			entries[i] = &entry{id: int64(i), version: random.Int64N(8)}
+		page, shared := make([]entry, random.IntN(60)), unique.Make(group{})
+		for i := range page {
+			page[i] = entry{id: uint32(i), version: random.Int64N(8), group: shared}
 		}
+		listed := listing{pages: [][]entry{page[:len(page)/2], nil, page[len(page)/2:]}}
 		o := order{key: func(e *entry) (int64, string) { return e.version, "" }, descending: random.IntN(2) == 0}
-		sorted := slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return int(a.version - b.version) })
+		sorted := slices.SortedStableFunc(listed.all(), func(a, b *entry) int { return int(a.version - b.version) })
 		if o.descending {
 			slices.Reverse(sorted)
 		}
 		offset, size := random.IntN(30), 1+random.IntN(10)
-		require.Equal(t, idsOf(sorted[min(offset, len(sorted)):min(offset+size, len(sorted))]), idsOf(o.page(entries, offset, size)))
+		got, total := o.page(selection{listed: listed, takes: func(group) bool { return true }, inGroups: len(page)}, offset, size)
+		require.Equal(t, idsOf(sorted[min(offset, len(sorted)):min(offset+size, len(sorted))]), idsOf(got))
+		require.Equal(t, len(page), total)
 	}
 }

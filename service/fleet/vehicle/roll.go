@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
+
 	"odograph/model"
 )
 
@@ -11,8 +13,12 @@ import (
 type roll struct {
 	mu     sync.RWMutex
 	listed listing
-	ids    map[string]int64 // may name vehicles that have since been deleted
+	// ids is by a VIN's hash, which takes a third of the room. It may name a vehicle that has been deleted,
+	// or another with the same hash: find checks, and those few are answered by Profile.
+	ids map[uint32]uint32
 }
+
+func vinHash(vin string) uint32 { return uint32(xxhash.Sum64String(vin)) }
 
 // Identify is Profile for one who needs only the id, VIN, revision, department and whether it is
 // enabled. It answers from the directory, so a gateway that brings a whole fleet causes no query.
@@ -28,16 +34,17 @@ func (s *Service) Identify(ctx context.Context, vin string) (model.Profile, erro
 	if e == nil || version < need { // it may have been made a moment ago, on another node
 		return s.Profile(ctx, vin)
 	}
-	return model.Profile{ID: e.id, VIN: e.vin(), Revision: int64(e.revision), DeptID: e.dept, Enabled: e.enabled}, nil
+	g := e.group.Value()
+	return model.Profile{ID: int64(e.id), VIN: e.vin(), Revision: int64(e.revision), DeptID: g.dept, Enabled: g.enabled}, nil
 }
 
 // find returns the entry or nil, and the version that this is true of.
 func (r *roll) find(vin string) (*entry, int64) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if id, known := r.ids[vin]; known {
+	if id, known := r.ids[vinHash(vin)]; known {
 		page := r.listed.pages[id/pageSize]
-		if at, found := searchPage(page, id); found {
+		if at, found := searchPage(page, id); found && page[at].vin() == vin {
 			return &page[at], r.listed.version
 		}
 	}
@@ -52,11 +59,11 @@ func (r *roll) update(to listing) {
 	}
 	since := r.listed.version
 	if r.ids == nil || len(r.ids) > 2*to.count {
-		r.ids, since = make(map[string]int64, to.count), 0
+		r.ids, since = make(map[uint32]uint32, to.count), 0
 	}
 	for e := range to.all() {
 		if e.version > since {
-			r.ids[e.vin()] = e.id
+			r.ids[vinHash(e.vin())] = e.id
 		}
 	}
 	r.listed = to
