@@ -101,10 +101,9 @@ func cellOf(value reflect.Value) any {
 	}
 	var plain any
 	data, _ := json.Marshal(value.Interface()) // it is part of a reply, so it encodes
-	_ = json.Unmarshal(data, &plain)
-	switch plain.(type) {
-	case []any, map[string]any:
+	if data[0] == '[' || data[0] == '{' {
 		return string(data)
 	}
+	_ = json.Unmarshal(data, &plain)
 	return plain
 }

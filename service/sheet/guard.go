@@ -3,6 +3,7 @@ package sheet
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // converted matches text that a spreadsheet turns into a number, a date, a time or a boolean.
@@ -48,7 +49,16 @@ func atRisk(s string) bool {
 	case allDigits(s):
 		return len(s) > maxPlainDigits || len(s) > 1 && s[0] == '0'
 	}
-	return converted.MatchString(s)
+	return mayConvert(s) && converted.MatchString(s)
+}
+
+// mayConvert spares most text the pattern, which would be half the cost of an export.
+func mayConvert(s string) bool {
+	if strings.IndexByte("jfmasondtJFMASONDT", s[0]) >= 0 { // a month, true or false
+		return len(s) <= len("september-2027") && strings.IndexByte("0123456789eE", s[len(s)-1]) >= 0
+	}
+	first, _ := utf8.DecodeRuneInString(s)
+	return strings.ContainsRune("0123456789($¥€£,.", first)
 }
 
 func allDigits(s string) bool {

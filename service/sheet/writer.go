@@ -29,6 +29,9 @@ var errFormat = model.Invalid("unknown_format", "the format %q is not csv or xls
 // Date is a calendar day such as 2027-01-02, which a spreadsheet may show as a date.
 type Date string
 
+// Number is a decimal number that is text already.
+type Number string
+
 // ContentType is the media type of a format.
 func ContentType(format string) string {
 	if format == XLSX {
@@ -68,7 +71,7 @@ func NewWriter(w io.Writer, format string, header []string) (*Writer, error) {
 	return &Writer{rows}, nil
 }
 
-// Write adds a row of strings, booleans, integers, floats, Dates, times and nils.
+// Write adds a row of strings, booleans, integers, floats, Numbers, Dates, times and nils.
 // Times are written as RFC 3339 text, since a spreadsheet's own times have no zone.
 func (w *Writer) Write(cells []any) error { return w.rows.write(cells) }
 
@@ -82,6 +85,12 @@ func text(cell any) string {
 		return ""
 	case string:
 		return v
+	case Number:
+		return string(v)
+	case bool:
+		return strconv.FormatBool(v)
+	case int64:
+		return strconv.FormatInt(v, 10)
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	case float32:
@@ -103,7 +112,7 @@ func text(cell any) string {
 // isValue reports whether a spreadsheet should take the cell as something other than text.
 func isValue(cell any) bool {
 	switch cell.(type) {
-	case nil, bool, Date, int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64:
+	case nil, bool, Date, Number, int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64:
 		return true
 	}
 	return false
@@ -128,7 +137,7 @@ func (c *csvWriter) write(cells []any) error {
 	c.record = c.record[:0]
 	for _, cell := range cells {
 		s := text(cell)
-		if !isValue(cell) {
+		if _, isTime := cell.(time.Time); !isTime && !isValue(cell) {
 			s = guard(s)
 		}
 		c.record = append(c.record, s)

@@ -77,6 +77,9 @@ func (x *xlsxWriter) write(cells []any) error {
 }
 
 func (x *xlsxWriter) cell(value any) any {
+	if number, isText := value.(Number); isText {
+		value, _ = strconv.ParseFloat(string(number), 64)
+	}
 	if value != nil && isValue(value) {
 		return excelize.Cell{StyleID: x.valueStyle, Value: value}
 	}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"odograph/model"
@@ -66,10 +68,8 @@ func (s *Service) writeCSV(ctx context.Context, w io.Writer, sp span, fields []s
 		return err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	columns, cells := map[string]int{}, make([]any, len(header))
-	for i, name := range fields {
-		columns[name] = len(header) - len(fields) + i
-	}
+	var columns fieldSet[int]
+	cells, leading := make([]any, len(header)), len(header)-len(fields)
 	for row, err := range s.walk(ctx, sp) {
 		if err != nil {
 			return err
@@ -77,8 +77,8 @@ func (s *Service) writeCSV(ctx context.Context, w io.Writer, sp span, fields []s
 		clear(cells)
 		cells[0], cells[1], cells[2] = sp.vin, time.UnixMilli(row.TS).UTC(), time.UnixMilli(row.ReceivedAt).UTC()
 		for field := range row.Fields.All() {
-			if column, listed := columns[field.Name()]; listed {
-				cells[column] = cell(field.Value())
+			if at := columns.get(field, func(name string) int { return slices.Index(fields, name) }); at >= 0 {
+				cells[leading+at] = cell(field.Value())
 			}
 		}
 		if err := out.Write(cells); err != nil {
@@ -94,6 +94,9 @@ func cell(v model.Value) any {
 		return flag
 	}
 	text := v.String()
+	if v.IsNumber() && len(text) <= 15 && !strings.ContainsAny(text, "eE") {
+		return sheet.Number(text)
+	}
 	if number, ok := v.Float(); ok && number > -1e15 && number < 1e15 && strconv.FormatFloat(number, 'f', -1, 64) == text {
 		return number
 	}

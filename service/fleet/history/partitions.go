@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"odograph/model"
 )
 
 const (
@@ -73,7 +75,7 @@ func (s *SQL) Expire(ctx context.Context, before time.Time) error {
 		return err
 	}
 	s.mu.Lock()
-	clear(s.listedHour)
+	s.listedHour = model.ByVehicle[int32]{}
 	s.mu.Unlock()
 	_, err := s.db.DeleteInSteps(ctx, "reports", "bucket, vehicle_id, ts, hash", "bucket < ?", cutoff)
 	return err

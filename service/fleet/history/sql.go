@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -17,6 +18,7 @@ const (
 	hourBuckets  = 60
 	hourMillis   = hourBuckets * bucketMillis
 	// hoursInRead keeps a list of buckets under 1,000, from which on MariaDB turns it into a join.
+	// Planning costs it as much for a bucket as reading fifteen rows, so a read starts with two hours.
 	hoursInRead = 16
 )
 
@@ -29,13 +31,13 @@ type SQL struct {
 	dataDir string
 
 	mu         sync.Mutex
-	listedHour map[int64]int32 // by vehicle, the hour last written to report_hours
+	listedHour model.ByVehicle[int32] // the hour last written to report_hours
 	values     []any
 }
 
 // NewSQL returns the store in db. dataDir is where SQLite has its file.
 func NewSQL(db *store.DB, dataDir string) *SQL {
-	return &SQL{db: db, dataDir: dataDir, listedHour: map[int64]int32{}}
+	return &SQL{db: db, dataDir: dataDir}
 }
 
 // Gather implements Store. Large sorted inserts cost the database less for each row.
@@ -50,15 +52,15 @@ func (s *SQL) Insert(ctx context.Context, rows []Row) error {
 	for i := range rows {
 		r := &rows[i]
 		values = append(values, r.TS/bucketMillis, r.Vehicle, r.TS, r.Hash, r.ReceivedAt, []byte(r.Fields))
-		if hour := int32(r.TS / hourMillis); s.listedHour[r.Vehicle] != hour {
-			s.listedHour[r.Vehicle], hours = hour, append(hours, r.Vehicle, int64(hour))
+		if hour, listed := int32(r.TS/hourMillis), s.listedHour.At(r.Vehicle); *listed != hour {
+			*listed, hours = hour, append(hours, r.Vehicle, int64(hour))
 		}
 	}
 	err := s.db.InsertBulk(ctx,
 		store.Bulk{Table: "reports", Columns: []string{"bucket", "vehicle_id", "ts", "hash", "received_at", "fields"}, Values: values},
 		store.Bulk{Table: "report_hours", Columns: []string{"vehicle_id", "hour"}, Values: hours})
 	if err != nil {
-		clear(s.listedHour)
+		s.listedHour = model.ByVehicle[int32]{}
 	}
 	clear(values)
 	s.values = values
@@ -76,14 +78,14 @@ func sortByKey(rows []Row) {
 
 // Read implements Store.
 func (s *SQL) Read(ctx context.Context, vehicle int64, after Place, to int64, limit int) (rows []Row, err error) {
-	for first := after.TS / hourMillis; len(rows) < limit; {
+	for first, span := after.TS/hourMillis, 2; len(rows) < limit; span = min(2*span, hoursInRead) {
 		var hours []int64
 		err = s.db.Query(ctx).Table("report_hours").Where("vehicle_id = ? AND hour BETWEEN ? AND ?", vehicle, first, to/hourMillis).
-			Order("hour").Limit(hoursInRead).Pluck("hour", &hours).Error
+			Order("hour").Limit(span).Pluck("hour", &hours).Error
 		if err != nil || len(hours) == 0 {
 			break
 		}
-		if rows, err = s.readHours(ctx, rows, vehicle, hours, after, to, limit); err != nil || len(hours) < hoursInRead {
+		if rows, err = s.readHours(ctx, rows, vehicle, hours, after, to, limit); err != nil || len(hours) < span {
 			break
 		}
 		first = hours[len(hours)-1] + 1
@@ -108,6 +110,7 @@ func (s *SQL) readHours(ctx context.Context, rows []Row, vehicle int64, hours []
 	query := "SELECT ts, hash, received_at, fields FROM " + table + " WHERE bucket IN (" + string(buckets[1:]) + ")" +
 		" AND vehicle_id = ? AND ts BETWEEN ? AND ? AND NOT (ts = ? AND hash <= ?) ORDER BY bucket, vehicle_id, ts, hash LIMIT ?"
 	row := Row{Vehicle: vehicle}
+	rows = slices.Grow(rows, min(limit, walkRows)-min(len(rows), walkRows))
 	var fields sql.RawBytes
 	err := s.db.EachRow(ctx, query, []any{vehicle, after.TS, to, after.TS, after.Hash, limit - len(rows)},
 		[]any{&row.TS, &row.Hash, &row.ReceivedAt, &fields}, func() error {
