@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"odograph/service/fleet/alarm"
 	"odograph/service/fleet/event"
 	"odograph/service/fleet/history"
 	"odograph/service/fleet/lastknown"
+	"odograph/service/setting"
 )
 
 // RetainHistory is the task that adds history's partitions ahead and removes what is past its retention.
@@ -41,6 +43,25 @@ func PruneTelemetry(events *event.Service, lastKnown *lastknown.Table) Task {
 			old, eventsErr := events.Prune(ctx)
 			states, statesErr := lastKnown.DropDeleted(ctx)
 			return fmt.Sprintf("deleted %d events and %d states", old, states), errors.Join(eventsErr, statesErr)
+		},
+	}
+}
+
+// CleanAlarms is the task that deletes the alarms which are past keeping.
+func CleanAlarms(alarms *alarm.Service, settings *setting.Service) Task {
+	return Task{
+		Name: "alarms.clean", Cron: "50 * * * *",
+		Description: "Deletes alarms that were cleared longer ago than the system settings keep", DescriptionZh: "删除解除后超过保留期限的告警",
+		Run: func(ctx context.Context) (string, error) {
+			kept, err := settings.Settings(ctx)
+			if err != nil {
+				return "", err
+			}
+			if kept.AlarmDays == 0 {
+				return "all alarms are kept", nil
+			}
+			deleted, err := alarms.Prune(ctx, kept.AlarmDays)
+			return fmt.Sprintf("deleted %d alarms", deleted), err
 		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"odograph/api/fleet"
+	"odograph/job"
 	"odograph/service/admin/auth"
 	"odograph/service/fleet/alarm"
 	"odograph/service/fleet/trip"
@@ -16,6 +17,7 @@ func (n *Node) wireAlarms(ctx context.Context) error {
 	})
 	n.run("alarm consumer", service.Run)
 	n.run("alarming vehicles", service.MarkAlarming)
+	n.tasks.Register(job.CleanAlarms(service, n.settings))
 	fleet.RegisterAlarms(n.api, service)
 
 	trips := trip.New(trip.Parts{

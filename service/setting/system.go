@@ -42,6 +42,7 @@ type Settings struct {
 	LoginLogDays     int `json:"loginLogDays"`
 	ErrorLogDays     int `json:"errorLogDays"`
 	FileDays         int `json:"fileDays"`
+	AlarmDays        int `json:"alarmDays" doc:"Counted from an alarm's clearing. Open ones stay."`
 }
 
 // SettingsPatch changes system settings.
@@ -55,6 +56,7 @@ type SettingsPatch struct {
 	LoginLogDays     *int    `json:"loginLogDays,omitempty" minimum:"0" maximum:"36500"`
 	ErrorLogDays     *int    `json:"errorLogDays,omitempty" minimum:"0" maximum:"36500"`
 	FileDays         *int    `json:"fileDays,omitempty" minimum:"0" maximum:"36500"`
+	AlarmDays        *int    `json:"alarmDays,omitempty" minimum:"0" maximum:"36500"`
 }
 
 // settingsRow is the one row of its table.

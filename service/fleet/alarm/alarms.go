@@ -92,7 +92,7 @@ func (s *Service) Alarms(ctx context.Context, q AlarmQuery) (model.Page[Alarm], 
 	query = store.Filter(store.Filter(store.Filter(query, "rule_id = ?", q.RuleID), "kind = ?", q.Kind), "severity = ?", q.Severity)
 	query = store.Filter(store.Filter(query, "raised_at >= ?", q.From.UTC()), "raised_at <= ?", q.To.UTC())
 	listing := alarmListing
-	if q.State == "" && model.ScopeOf(ctx, PermList).All { // an alarm's state and department change
+	if q.State == "" { // an alarm's state changes too often
 		listing.Totals = s.totals
 	}
 	page, err := store.List[Alarm](query, q.ListQuery, listing)
@@ -164,4 +164,11 @@ func (s *Service) Acknowledge(ctx context.Context, in Acknowledgement) error {
 		audit.Record(ctx, fmt.Sprintf("%d alarms", len(ids)), nil, in)
 	}
 	return err
+}
+
+// Prune deletes the alarms that were cleared over some days ago, but for those that a notification still has to tell of.
+func (s *Service) Prune(ctx context.Context, days int) (deleted int64, err error) {
+	before := s.Now().UTC().AddDate(0, 0, -days)
+	return s.DB.DeleteInSteps(ctx, "alarms", "id",
+		"raised_at < ? AND cleared_at < ? AND id NOT IN (SELECT alarm_id FROM alarm_notices WHERE state = ?)", before, before, statePending)
 }
