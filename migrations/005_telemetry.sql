@@ -50,6 +50,8 @@ CREATE TABLE connection_events (
 CREATE UNIQUE INDEX connection_events_place ON connection_events (seq, entry);
 CREATE INDEX connection_events_vehicle ON connection_events (vehicle_id);
 CREATE INDEX connection_events_at ON connection_events (at);
+CREATE INDEX connection_events_kind ON connection_events (kind);
+CREATE INDEX connection_events_reason ON connection_events (reason);
 
 CREATE TABLE set_aside_reports (
   id {{id}},

@@ -27,6 +27,7 @@ func (q *ListQuery) Offset() int { return (q.Page - 1) * q.Size }
 type Page[T any] struct {
 	Items []T   `json:"items"`
 	Total int64 `json:"total"`
+	More  bool  `json:"more,omitempty" doc:"Counting stopped at total. Only connection events and commands do so."`
 }
 
 // MapPage converts each item of a page.
@@ -35,7 +36,7 @@ func MapPage[T, U any](page Page[T], convert func(T) U) Page[U] {
 	for i, item := range page.Items {
 		items[i] = convert(item)
 	}
-	return Page[U]{Items: items, Total: page.Total}
+	return Page[U]{Items: items, Total: page.Total, More: page.More}
 }
 
 // PageOf cuts the page that is asked for from a list held in memory.

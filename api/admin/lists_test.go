@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -81,7 +80,7 @@ func addOperations(t testing.TB, s *apitest.Server, thousands int) {
 	_, err := s.SQL().Exec(`INSERT INTO operation_logs
 		(created_at, request_id, user_id, username, dept_id, token_id, address, operation, method, path, status, code, duration_ms, object)
 		WITH RECURSIVE r (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r WHERE n < 999)
-		SELECT UTC_DATE() - INTERVAL 30 DAY + INTERVAL (a.n * 1000 + b.n) DIV 3 SECOND, a.n * 1000 + b.n, 0, 'seed', 1 + b.n % 2, 0, '', 'seed', 'POST', '/', 200, '', 0, ''
+		SELECT UTC_DATE() - INTERVAL 30 DAY + INTERVAL (a.n * 1000 + b.n) DIV 3 SECOND, a.n * 1000 + b.n, 0, 'seed', 1 + b.n % 2, 0, '', 'seed', 'POST', CONCAT('/', b.n % 10), 200, '', 0, ''
 		FROM r a, r b WHERE a.n < ? ORDER BY a.n, b.n`, thousands)
 	require.NoError(t, err)
 }
@@ -93,7 +92,9 @@ func TestLongListHasExactPagesAndTotalsWhileItGrowsAndAges(t *testing.T) {
 	addOperations(t, s, 5)
 	check := func() {
 		t.Helper()
-		for filter, condition := range map[string]string{"": "TRUE", "&deptId=2": "dept_id = 2"} {
+		for filter, condition := range map[string]string{
+			"": "TRUE", "&deptId=2": "dept_id = 2", "&q=SEED": "TRUE", "&q=/7": "path = '/7'",
+		} {
 			var want, got []int64
 			rows, err := s.SQL().Query("SELECT id FROM operation_logs WHERE username = 'seed' AND " + condition + " ORDER BY created_at DESC, id DESC")
 			require.NoError(t, err)
@@ -135,32 +136,12 @@ func TestShortLogHasAnExactTotalAsItGrows(t *testing.T) {
 func TestSlowStatementsHoldNoValues(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, apitest.Real(t), apitest.Settings{"mysql.slow_statement": "1ms"})
-	addOperations(t, s, 10)
+	addOperations(t, s, 20)
 	s.Admin.Get("/logs/operations?q=private-name&page=2")
 	var slow string
-	apitest.Eventually(t, "the count is listed", func() bool {
+	apitest.Eventually(t, "the search is listed", func() bool {
 		slow = fmt.Sprint(s.Admin.Get("/monitor/statements?size=500").List("items.*.sql"))
-		return regexp.MustCompile(`COUNT\(\*\)[^;]* FROM .operation_logs`).MatchString(slow)
+		return regexp.MustCompile(`FROM .operation_logs. WHERE [^;]* LIKE `).MatchString(slow)
 	})
 	require.NotContains(t, slow, "private-name")
-}
-
-// BenchmarkLongLog reads pages of half a million log rows, after a first read of each.
-func BenchmarkLongLog(b *testing.B) {
-	s := apitest.Start(b, apitest.Real(b))
-	scoped := s.UserIn(s.NewDept("North"), "log:list")
-	addOperations(b, s, 500)
-	for name, c := range map[string]*apitest.Client{"all": s.Admin, "scoped": scoped.Client} {
-		for _, query := range []string{"page=1", "page=6000", "page=12000", "page=24900", "succeeded=true", "operation=seed"} {
-			b.Run(name+"/"+query, func(b *testing.B) {
-				began := time.Now()
-				c.For(b).Get("/logs/operations?" + query)
-				first := time.Since(began)
-				for b.Loop() {
-					c.For(b).Get("/logs/operations?" + query)
-				}
-				b.ReportMetric(first.Seconds()*1000, "first-ms")
-			})
-		}
-	}
 }

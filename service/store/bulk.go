@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gorm.io/gorm"
 )
 
 // bulkRows is the rows in one statement. Past it, MySQL gains nothing more.
@@ -81,7 +83,12 @@ func (b Bulk) statement(rows int, isMySQL bool) string {
 
 // EachRow scans each row of a query into the same variables and calls visit, holding no more than that row.
 func (db *DB) EachRow(ctx context.Context, query string, args, into []any, visit func() error) error {
-	rows, err := db.Query(ctx).Raw(query, args...).Rows()
+	return Each(db.Query(ctx).Raw(query, args...), into, visit)
+}
+
+// Each is EachRow for a query that has been built.
+func Each(query *gorm.DB, into []any, visit func() error) error {
+	rows, err := query.Rows()
 	if err != nil {
 		return err
 	}

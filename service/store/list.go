@@ -12,8 +12,12 @@ import (
 	"odograph/model"
 )
 
-// deepOffset is where skipping rows starts to cost more than counting them first.
-const deepOffset = 1000
+const (
+	// deepOffset is where skipping rows starts to cost more than counting them first.
+	deepOffset = 1000
+	// countedAhead is how far past a page's start an endless list is counted.
+	countedAhead = 20_000
+)
 
 var errUnknownSort = model.Invalid("unknown_sort", "cannot sort by %q; use one of: %s", "无法按 %q 排序，可用字段：%s")
 
@@ -24,6 +28,7 @@ type Listing struct {
 	Default string            // the sort when none is asked for; "-id" if empty
 	ID      string            // the key's column, if "id" would be ambiguous in a join
 	Totals  *Totals           // set for a log, so that its rows are counted only once
+	Endless bool              // set for a long table that changes too often for Totals
 }
 
 // List runs a query, already narrowed by scope and filters, for one page of T, which has a field ID.
@@ -42,10 +47,22 @@ func List[T any](query *gorm.DB, q model.ListQuery, listing Listing) (page model
 		}
 		return page, err
 	}
+	if listing.Totals != nil && strings.TrimSpace(q.Q) != "" {
+		found, few, err := listing.Totals.search(query)
+		if err != nil {
+			return page, err
+		}
+		if few {
+			query, listing.Totals = query.Where("id IN ?", found).Session(&gorm.Session{}), nil
+		}
+	}
 	id, _ := reflect.TypeFor[T]().FieldByName("ID")
 	ids := reflect.New(reflect.SliceOf(id.Type)).Elem()
 	if page.Total, err = listing.locate(query, q, by, ids); err != nil || ids.Len() == 0 {
 		return page, err
+	}
+	if most := int64(q.Offset() + countedAhead); listing.Endless && page.Total > most {
+		page.Total, page.More = most, true
 	}
 	err = query.Where(listing.ID+" IN ?", ids.Interface()).Order(by.String()).Find(&page.Items).Error
 	return page, err
@@ -57,10 +74,14 @@ func (l Listing) locate(query *gorm.DB, q model.ListQuery, by order, ids reflect
 	find := func() error {
 		return query.Select(l.ID).Order(by.String()).Offset(skip).Limit(take).Scan(ids.Addr().Interface()).Error
 	}
-	if skip < deepOffset {
+	if skip < deepOffset || l.Endless {
 		err = find()
 		if n := ids.Len(); err != nil || n < take && (n > 0 || skip == 0) {
 			return int64(skip + n), err // the last page tells the total
+		}
+		if l.Endless {
+			err = query.Session(&gorm.Session{NewDB: true}).Raw("SELECT COUNT(*) FROM (?) counted", query.Select("1").Limit(skip+countedAhead+1)).Scan(&total).Error
+			return total, err
 		}
 		return l.Totals.count(query)
 	}

@@ -25,8 +25,7 @@ func (db *DB) DeleteInSteps(ctx context.Context, table, key, condition string, a
 			if last = result.RowsAffected; last == 0 {
 				return result.Error
 			}
-			// This tells every node's Totals.
-			return tx.Exec("REPLACE INTO versions (name, version) VALUES (?, ?)", table, time.Now().UnixNano()).Error
+			return tx.Recount(table)
 		})
 	}
 	return deleted, err

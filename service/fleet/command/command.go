@@ -104,15 +104,15 @@ type Query struct {
 
 // List returns the trail, newest first.
 func (s *Service) List(ctx context.Context, q Query) (model.Page[model.Command], error) {
-	query := store.InScope(s.DB.Query(ctx),
-		"COALESCE((SELECT v.dept_id FROM vehicles v WHERE v.id = commands.vehicle_id), commands.dept_id)", model.ScopeOf(ctx, MayList))
+	query := s.Vehicles.RowsInScope(ctx, s.DB.Query(ctx), model.ScopeOf(ctx, MayList), "commands.dept_id")
 	query = store.Filter(query, "vin = ?", strings.ToUpper(q.VIN))
 	query = store.Filter(query, "type = ?", q.Type)
 	query = store.Filter(query, "status = ?", q.Status)
 	query = store.Filter(query, "batch = ?", q.Batch)
 	return store.List[model.Command](query, q.ListQuery, store.Listing{
-		Search: []string{"vin", "sender"},
-		Sorts:  map[string]string{"createdAt": "id", "vin": "vin", "status": "status", "type": "type"},
+		Search:  []string{"vin", "sender"},
+		Sorts:   map[string]string{"createdAt": "id", "vin": "vin", "status": "status", "type": "type"},
+		Endless: q.Batch == "",
 	})
 }
 

@@ -67,10 +67,7 @@ type ConnectionQuery struct {
 
 // Connections lists connection events, newest first. Those that belong to no vehicle need a scope of everything.
 func (s *Service) Connections(ctx context.Context, q ConnectionQuery) (model.Page[ConnectionEvent], error) {
-	scope, query := model.ScopeOf(ctx, live.PermissionVehicles), s.db.Query(ctx)
-	if !scope.All {
-		query = query.Where("vehicle_id IN (?)", store.InScope(s.db.Query(ctx).Table("vehicles").Select("id"), "dept_id", scope))
-	}
+	query := s.vehicles.RowsInScope(ctx, s.db.Query(ctx), model.ScopeOf(ctx, live.PermissionVehicles), "NULL")
 	if vin := strings.TrimSpace(q.VIN); vin != "" {
 		profile, err := s.vehicles.Lookup(ctx, live.PermissionVehicles, vin)
 		if err != nil && !model.IsNotFound(err) {
@@ -81,7 +78,9 @@ func (s *Service) Connections(ctx context.Context, q ConnectionQuery) (model.Pag
 	query = store.Filter(store.Filter(store.Filter(query, "kind = ?", q.Kind), "reason = ?", q.Reason), "node = ?", q.Node)
 	query = store.Filter(store.Filter(query, "at >= ?", q.From.UTC()), "at <= ?", q.To.UTC())
 	s.pace.Await(ctx)
-	return store.List[ConnectionEvent](query, q.ListQuery, store.Listing{Search: []string{"vin", "address", "client_id"}, Sorts: map[string]string{"at": "at"}})
+	return store.List[ConnectionEvent](query, q.ListQuery, store.Listing{
+		Search: []string{"vin", "address", "client_id"}, Sorts: map[string]string{"at": "at"}, Endless: true,
+	})
 }
 
 // SetAsideQuery filters one vehicle's set-aside reports.

@@ -17,7 +17,7 @@ const (
 	usualDays      = 30
 	maxDays        = 366
 	maxVehicleDays = 2_000_000
-	readVehicles   = 500
+	readVehicles   = 900 // from 1,000 on, MariaDB turns a list into a join
 )
 
 var (
@@ -55,10 +55,10 @@ type DayDistance struct {
 // VehicleDistance is all the days of one vehicle.
 type VehicleDistance struct {
 	ID         int64     `json:"id"`
-	VIN        string    `json:"vin" gorm:"column:vin"`
+	VIN        string    `json:"vin"`
 	Plate      string    `json:"plate"`
-	DistanceKm float64   `json:"distanceKm" gorm:"-"`
-	Days       []float64 `json:"days" gorm:"-" doc:"Kilometres, in the order of the reply's days."`
+	DistanceKm float64   `json:"distanceKm"`
+	Days       []float64 `json:"days" doc:"Kilometres, in the order of the reply's days."`
 }
 
 // Distances sums the vehicles in the caller's scope by day. It reads no history.
@@ -73,12 +73,14 @@ func (s *Service) Distances(ctx context.Context, q DistanceQuery) (Distances, er
 	}
 	s.pace.Await(ctx)
 	d := Distances{Zone: c.zone, Days: make([]DayDistance, len(c.dates)), Items: vehicles, Total: len(vehicles)}
+	// Marks are read first: one that goes in between has been counted.
+	if d.Pending, err = s.pending(ctx, vehicles, c); err != nil {
+		return Distances{}, err
+	}
 	for some := range slices.Chunk(vehicles, readVehicles) {
-		pending, err := s.addMetres(ctx, some, c)
-		if err != nil {
+		if err := s.addMetres(ctx, some, c); err != nil {
 			return Distances{}, err
 		}
-		d.Pending += pending
 	}
 	d.sum(c)
 	return d, nil
@@ -124,36 +126,57 @@ func (s *Service) chosen(ctx context.Context, q DistanceQuery, limit int) ([]Veh
 		query = query.Where("id = ?", profile.ID)
 	}
 	vehicles := []VehicleDistance{}
-	err := query.Select("id, vin, plate").Order("id").Limit(limit + 1).Find(&vehicles).Error
+	var v VehicleDistance
+	err := store.Each(query.Select("id, vin, plate").Limit(limit+1), []any{&v.ID, &v.VIN, &v.Plate}, func() error {
+		vehicles = append(vehicles, v)
+		return nil
+	})
+	slices.SortFunc(vehicles, func(a, b VehicleDistance) int { return cmp.Compare(a.ID, b.ID) })
 	if len(vehicles) > limit {
 		return nil, errTooMuch.With(maxVehicleDays)
 	}
 	return vehicles, err
 }
 
-func (s *Service) addMetres(ctx context.Context, vehicles []VehicleDistance, c calendar) (pending int64, err error) {
+func (s *Service) pending(ctx context.Context, vehicles []VehicleDistance, c calendar) (pending int64, err error) {
+	if len(vehicles) == 0 {
+		return 0, nil
+	}
+	var id int64
+	err = s.DB.EachRow(ctx, "SELECT vehicle_id FROM distance_repairs WHERE vehicle_id BETWEEN ? AND ? AND day IN ?",
+		[]any{vehicles[0].ID, vehicles[len(vehicles)-1].ID, c.utcDays()}, []any{&id}, func() error {
+			if _, found := slices.BinarySearchFunc(vehicles, id, func(v VehicleDistance, id int64) int { return cmp.Compare(v.ID, id) }); found {
+				pending++
+			}
+			return nil
+		})
+	return pending, err
+}
+
+func (s *Service) addMetres(ctx context.Context, vehicles []VehicleDistance, c calendar) error {
 	ids := make([]int64, len(vehicles))
 	for i := range vehicles {
 		ids[i], vehicles[i].Days = vehicles[i].ID, make([]float64, len(c.dates))
 	}
-	const where = "vehicle_id IN ? AND day BETWEEN ? AND ?"
-	args := []any{ids, c.first / dayQuarters, (c.first + int64(len(c.dayOf)) - 1) / dayQuarters}
-	// Marks are read first: one that goes in between has been counted.
-	if err := s.DB.Query(ctx).Table("distance_repairs").Where(where, args...).Count(&pending).Error; err != nil {
-		return 0, err
+	days := c.utcDays()
+	query := s.DB.Query(ctx).Table("distance_days").Select("vehicle_id, day, quarters")
+	// Reading along a day costs a third of looking each vehicle up.
+	if first, last := ids[0], ids[len(ids)-1]; last-first < 3*int64(len(ids)) {
+		query = query.Where("day IN ? AND vehicle_id BETWEEN ? AND ?", days, first, last)
+	} else {
+		query = query.Where("vehicle_id IN ? AND day BETWEEN ? AND ?", ids, days[0], days[len(days)-1])
 	}
 	var row vehicleDay
 	var sums sql.RawBytes
-	err = s.DB.EachRow(ctx, "SELECT vehicle_id, day, quarters FROM distance_days WHERE "+where, args, []any{&row.VehicleID, &row.Day, &sums}, func() error {
-		at, _ := slices.BinarySearch(ids, row.VehicleID)
+	return store.Each(query, []any{&row.VehicleID, &row.Day, &sums}, func() error {
+		at, chosen := slices.BinarySearch(ids, row.VehicleID)
 		for quarter, metres := range quarters(sums).all() {
-			if i := row.Day*dayQuarters + quarter - c.first; 0 <= i && i < int64(len(c.dayOf)) {
+			if i := row.Day*dayQuarters + quarter - c.first; chosen && 0 <= i && i < int64(len(c.dayOf)) {
 				vehicles[at].Days[c.dayOf[i]] += metres
 			}
 		}
 		return nil
 	})
-	return pending, err
 }
 
 // calendar says which local day each quarter of an hour belongs to.
@@ -162,6 +185,14 @@ type calendar struct {
 	dates []string
 	first int64 // quarters since 1970
 	dayOf []int // from first on
+}
+
+// utcDays are the days of the table that the calendar touches.
+func (c calendar) utcDays() (days []int64) {
+	for day := c.first / dayQuarters; day <= (c.first+int64(len(c.dayOf))-1)/dayQuarters; day++ {
+		days = append(days, day)
+	}
+	return days
 }
 
 func (s *Service) calendarOf(ctx context.Context, q DistanceQuery) (c calendar, err error) {
