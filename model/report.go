@@ -58,7 +58,7 @@ const (
 // TagOf returns the tag of a field's name, or TagExtra.
 func TagOf(name string) Tag {
 	for tag := range knownFields {
-		if known := knownFields[tag].name; len(known) == len(name) && known[0] == name[0] && known == name {
+		if knownFields[tag].name == name {
 			return Tag(tag)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	heapRoom       = 64 << 20 // bytes of garbage between two collections
-	minHeapPercent = 20
+	minHeapPercent = 30
 )
 
 // paceHeap has garbage collected sooner as the fleet grows. By default Go lets the heap double first,

@@ -20,6 +20,7 @@ type point struct {
 type atlas struct {
 	at     time.Time
 	points []point // in the order of their cells
+	spare  []point // for sorting; each atlas hands it on to the next
 	groups []groupKey
 	layers shares[layerKey, atlas, *layer]
 }
@@ -40,16 +41,19 @@ func (v *View) survey(at time.Time, previous *atlas) *atlas {
 			a.points = append(a.points, point{cell: cellOf(m.lat, m.lon), id: s.id, lat: m.lat, lon: m.lon, group: s.group, is: r.flags(s, now)})
 		}
 	})
-	if a.points = sortByCell(a.points); previous != nil {
+	if previous != nil {
+		a.spare = previous.spare
+	}
+	if a.sortByCell(); previous != nil {
 		a.layers.inherit(a, &previous.layers)
 	}
 	return a
 }
 
 // sortByCell is a radix sort, since it runs every second.
-func sortByCell(points []point) []point {
+func (a *atlas) sortByCell() {
 	const digitBits = 10
-	spare := make([]point, len(points))
+	points, spare := a.points, slices.Grow(a.spare[:0], len(a.points))[:len(a.points)]
 	for shift := 0; shift < 2*finestLevel; shift += digitBits {
 		var next [1 << digitBits]int
 		for i := range points {
@@ -66,7 +70,7 @@ func sortByCell(points []point) []point {
 		}
 		points, spare = spare, points
 	}
-	return points
+	a.points, a.spare = points, spare
 }
 
 // layer is the points that one scope sees, with running totals, so that a cell of any size is

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"odograph/cache"
 	"odograph/service/store"
 )
@@ -38,6 +36,7 @@ func (t *turn) wakePublisher() {
 func (t *turn) keepPublishing(ctx context.Context) error {
 	// Until the replay has passed this, Redis may hold newer snapshots than the consumer does.
 	replayEnd := t.journal.Last()
+	writes := t.redis.NewWrites(ctx)
 	var w window
 	var due []*tracked
 	var text []byte
@@ -58,9 +57,8 @@ func (t *turn) keepPublishing(ctx context.Context) error {
 		t.mu.Unlock()
 		t.view.CatchUp(ctx)
 		for some := range slices.Chunk(due, pipelineVehicles) {
-			pipe := t.redis.Redis.Pipeline()
-			text = t.fill(ctx, pipe, some, text[:0])
-			_, _ = pipe.Exec(ctx) // the breaker reports failures
+			text = t.fill(writes, some, text[:0])
+			writes.Send()
 		}
 		if waiting {
 			t.wakePublisher()
@@ -93,7 +91,7 @@ func (w *window) split(changed, due []*tracked) (_, waiting []*tracked) {
 }
 
 // fill queues the vehicles' writes. Their snapshots lie in text, which it returns for reuse.
-func (t *turn) fill(ctx context.Context, pipe redis.Pipeliner, vehicles []*tracked, text []byte) []byte {
+func (t *turn) fill(writes *cache.Writes, vehicles []*tracked, text []byte) []byte {
 	now := t.now().UnixMilli()
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -104,15 +102,15 @@ func (t *turn) fill(ctx context.Context, pipe redis.Pipeliner, vehicles []*track
 			continue
 		}
 		if v.deleted {
-			pipe.Unlink(ctx, cache.LatestKey(vin), cache.OnlineKey(vin))
+			writes.Unlink(cache.LatestKey(vin), cache.OnlineKey(vin))
 			continue
 		}
 		start := len(text)
 		if text = appendSnapshot(text, v.id, v.Seq, v.State); v.Seq != 0 && len(text)-start <= maxSnapshotBytes {
-			pipe.Set(ctx, cache.LatestKey(vin), text[start:], cache.Jitter(max(minSnapshotLife, 2*timeout)))
+			writes.Set(cache.LatestKey(vin), text[start:], cache.Jitter(max(minSnapshotLife, 2*timeout)))
 		}
 		if left := timeout - time.Duration(now-v.SeenAt)*time.Millisecond; left > 0 {
-			pipe.Set(ctx, cache.OnlineKey(vin), "1", left)
+			writes.Set(cache.OnlineKey(vin), "1", left)
 		}
 	}
 	return text
