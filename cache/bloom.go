@@ -9,6 +9,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/redis/go-redis/v9"
+
+	"odograph/model"
 )
 
 const (
@@ -43,7 +45,7 @@ func NewBloom(client *Client) *Bloom { return &Bloom{client: client} }
 func (b *Bloom) Version() int64 { return b.version.Load() }
 
 // See takes note of a registry version that has been committed.
-func (b *Bloom) See(version int64) { raise(&b.version, version) }
+func (b *Bloom) See(version int64) { model.Raise(&b.version, version) }
 
 // Announce is See for every node: it also copies the version to Redis.
 func (b *Bloom) Announce(ctx context.Context, version int64) error {

@@ -3,10 +3,11 @@ package cache
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"odograph/model"
 )
 
 const raiseScript = `
@@ -18,18 +19,11 @@ func (c *Client) Version() int64 { return c.version.Load() }
 
 // RaiseVersion takes a version that the database has committed, and copies it to Redis.
 func (c *Client) RaiseVersion(ctx context.Context, version int64) error {
-	raise(&c.version, version)
+	model.Raise(&c.version, version)
 	if copied, err := c.Redis.Get(ctx, VersionKey).Int64(); failed(err) || copied >= version {
 		return c.mustLand(ctx, err)
 	}
 	return c.mustLand(ctx, c.Redis.Eval(ctx, raiseScript, []string{VersionKey}, version).Err())
-}
-
-// raise keeps the higher of two versions, as raiseScript does in Redis.
-func raise(highest *atomic.Int64, version int64) {
-	for seen := highest.Load(); version > seen && !highest.CompareAndSwap(seen, version); {
-		seen = highest.Load()
-	}
 }
 
 // CheckIn is a request's one round trip: it brings Version up to date and tells whether the
@@ -43,7 +37,7 @@ func (c *Client) CheckIn(loginKey string, ttl time.Duration) (exists bool, err e
 		}
 	})
 	number, err := version.Int64()
-	raise(&c.version, number)
+	model.Raise(&c.version, number)
 	return login != nil && login.Err() == nil, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -56,7 +57,7 @@ func (j *Journal) takeTurn(ctx, turn context.Context, name string, c *consumer, 
 		r := j.Follow(c.saved.Load())
 		r.consumer = c
 		start := r.Position()
-		raise(&c.saved, start)
+		model.Raise(&c.saved, start)
 		c.reached.Store(start)
 		err := work(ctx, r)
 		r.Close()

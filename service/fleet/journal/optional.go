@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -91,8 +92,8 @@ func (j *Journal) relieve(ctx context.Context, name string) error {
 	if err := j.storeGap(ctx, name, Gap{After: after, Through: through}); err != nil {
 		return err
 	}
-	raise(&c.reached, through)
-	raise(&c.saved, through)
+	model.Raise(&c.reached, through)
+	model.Raise(&c.saved, through)
 	return nil
 }
 

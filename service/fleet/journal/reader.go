@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -44,18 +45,13 @@ func (r *Reader) Close() { r.journal.tail.leave(r) }
 func (r *Reader) Position() uint64 { return r.position.Load() }
 
 // Reached says that a consumer's work up to seq can be seen by users, though it may not be saved.
-func (r *Reader) Reached(seq uint64) { raise(&r.consumer.reached, seq) }
+func (r *Reader) Reached(seq uint64) { model.Raise(&r.consumer.reached, seq) }
 
 // Commit says that a consumer will not need the batches up to seq again. Any goroutine may call it,
 // however far behind the reading. The cursor is stored about once a second.
 func (r *Reader) Commit(seq uint64) {
 	r.Reached(seq)
-	raise(&r.consumer.saved, seq)
-}
-
-func raise(n *atomic.Uint64, to uint64) {
-	for old := n.Load(); old < to && !n.CompareAndSwap(old, to); old = n.Load() {
-	}
+	model.Raise(&r.consumer.saved, seq)
 }
 
 // Next waits for one batch or more. It waits out an outage of the journal, and can be called again

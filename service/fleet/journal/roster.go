@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"odograph/model"
 	"odograph/service/store"
 )
 
@@ -153,7 +154,7 @@ func (j *Journal) adopt(r roster, started time.Time) {
 	defer t.mu.Unlock()
 	t.known = r
 	for name, c := range t.consumers {
-		raise(&c.saved, r.Cursors[name].Saved)
+		model.Raise(&c.saved, r.Cursors[name].Saved)
 		c.hold(c.wanted && r.Cursors[name].Holder == j.run)
 	}
 	if t.expiry != nil {
