@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 )
 
@@ -20,6 +21,7 @@ const (
 // breaker is a go-redis hook that refuses calls at once while Redis is down.
 type breaker struct {
 	log      *slog.Logger
+	took     prometheus.Histogram
 	open     atomic.Bool
 	failures atomic.Int32 // in a row
 	lastHang atomic.Int64
@@ -36,6 +38,16 @@ func (c *Client) Down() bool { return c.breaker.open.Load() }
 // Outages is how often the breaker has opened.
 func (c *Client) Outages() int64 { return c.breaker.opened.Load() }
 
+// Calls times the commands and pipelines that are sent to an outside Redis.
+func (c *Client) Calls() prometheus.Collector { return c.breaker.took }
+
+func newCallsMetric() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "odograph_redis_call_duration_seconds", Help: "Time for a command or a whole pipeline to an outside Redis.",
+		Buckets: []float64{0.00025, 0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.025, 0.1, 1},
+	})
+}
+
 // BeforeClosing names what must succeed, with the context that it is given, before Redis is used again after an outage.
 func (c *Client) BeforeClosing(repair func(context.Context) error) { c.breaker.repair.Store(&repair) }
 
@@ -46,7 +58,8 @@ func (b *breaker) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 		if b.refuses(ctx) {
 			return ErrDown
 		}
-		return b.count(ctx, next(ctx, cmd))
+		began := time.Now()
+		return b.count(ctx, began, next(ctx, cmd))
 	}
 }
 
@@ -54,7 +67,8 @@ func (b *breaker) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.Proc
 	return func(ctx context.Context, cmds []redis.Cmder) error {
 		var err error = ErrDown
 		if !b.refuses(ctx) {
-			err = b.count(ctx, next(ctx, cmds))
+			began := time.Now()
+			err = b.count(ctx, began, next(ctx, cmds))
 		}
 		// After a failed dial, go-redis leaves the commands looking as if they had succeeded.
 		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
@@ -70,7 +84,8 @@ func (b *breaker) refuses(ctx context.Context) bool {
 	return b.open.Load() && ctx.Value(probing{}) == nil
 }
 
-func (b *breaker) count(ctx context.Context, err error) error {
+func (b *breaker) count(ctx context.Context, began time.Time, err error) error {
+	b.took.Observe(time.Since(began).Seconds())
 	switch {
 	case !failed(err):
 		b.failures.Store(0)

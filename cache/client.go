@@ -46,6 +46,7 @@ type Client struct {
 // Open connects to the Redis that cfg names, or starts one in this process if it names none.
 func Open(ctx context.Context, cfg model.RedisConfig, log *slog.Logger) (*Client, error) {
 	c := &Client{log: log, embedded: len(cfg.Addrs) == 0}
+	c.breaker.log, c.breaker.took = log, newCallsMetric()
 	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.standby = sync.OnceValues(func() (*embeddedServer, error) { return startEmbedded(c.ctx, &c.workers) })
 	if err := c.connect(ctx, cfg); err != nil {
@@ -78,7 +79,6 @@ func (c *Client) connect(ctx context.Context, cfg model.RedisConfig) error {
 	if info, _ := c.Redis.Info(ctx, "cluster").Result(); cfg.Mode != "cluster" && strings.Contains(info, "cluster_enabled:1") {
 		return errors.New("redis.mode: the server is part of a cluster, so the mode must be cluster")
 	}
-	c.breaker.log = c.log
 	c.Redis.AddHook(&c.breaker)
 	c.workers.Go(c.probe)
 	return nil

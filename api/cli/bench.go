@@ -36,7 +36,7 @@ func (benchCommand) Help() string {
 
 The vehicles are registered if they are new, and stay afterwards with their history, so use an installation that is for testing. Their secrets derive from the token.
 
-The token needs vehicle:add and vehicle:list, for --gateways telemetry:publish, and for --fences rule:add, rule:del, fence:add, fence:list and fence:del. For example:
+The token needs vehicle:add and vehicle:list, for --gateways telemetry:publish, and for --fences rule:add, rule:del, fence:add, fence:list and fence:del. With metrics:list it also prints the time of calls to Redis. For example:
 
 	odograph bench --token "$TOKEN" -n 5000 --every 0
 	odograph bench --token "$TOKEN" -n 300000 --gateways 16 --every 10s --duration 10m
@@ -72,6 +72,7 @@ type bench struct {
 	own, measured  processes
 	began, stopped time.Time
 	ackedInTime    int
+	redisBefore    redisCalls
 }
 
 func (c benchCommand) Run(ctx context.Context, env Env) error {
@@ -152,6 +153,7 @@ func (b *bench) connect(ctx context.Context) error {
 }
 
 func (b *bench) send(ctx context.Context) error {
+	b.redisBefore = b.readRedisCalls(ctx)
 	b.own.start(ctx)
 	b.measured.start(ctx)
 	b.began = time.Now()

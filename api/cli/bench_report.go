@@ -64,6 +64,9 @@ func (b *bench) report(ctx context.Context) error {
 	b.line("generator CPU", "%s a report", generator)
 	if b.server != nil {
 		b.line("readable", "%s", b.probe)
+		if calls := b.readRedisCalls(ctx).since(b.redisBefore); calls != "" {
+			b.line("Redis calls", "%s", calls)
+		}
 		if err := b.awaitHistory(ctx); err != nil {
 			return err
 		}

@@ -20,12 +20,13 @@ import (
 
 func TestBenchMeasuresWithinTheDefaultRateLimit(t *testing.T) {
 	s := apitest.Start(t, apitest.Settings{"http.rate_limit": "1200"})
-	token := s.Admin.NewToken("vehicle:add", "vehicle:list", "telemetry:publish")
+	token := s.Admin.NewToken("vehicle:add", "vehicle:list", "telemetry:publish", "metrics:list")
 
 	output := beginClient(t, s, token, "bench", "-n", "20", "--every", "100ms", "--duration", "1s", "--progress", "300ms").ends(t, 0)
 	assert.Regexp(t, `connects +\d+ a second \(20 in`, output)
 	assert.Regexp(t, `rate +\d+ reports a second \(200 asked for\)`, output)
 	assert.Regexp(t, `ack delay +p50 [1-9]`, output)
+	assert.Equal(t, s.Settings["redis.addrs"] != "", strings.Contains(output, "ms, p99 within"), "calls to an outside Redis are timed")
 	assert.Regexp(t, `readable +(p50 [1-9]|no probe could be read within [1-9])`, output)
 	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d?\d? reports of \d+ vehicles`, output)
 

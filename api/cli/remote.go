@@ -139,7 +139,7 @@ func (r *remote) try(ctx context.Context, method, path string, body []byte, repl
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	name := method + " " + request.URL.Path
-	switch {
+	switch raw, wantsRaw := reply.(*[]byte); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
 	case response.StatusCode >= http.StatusMultipleChoices:
@@ -148,6 +148,8 @@ func (r *remote) try(ctx context.Context, method, path string, body []byte, repl
 		_ = json.Unmarshal(data, &refused.Problem) // a proxy's page leaves it blank
 		refused.Status = response.StatusCode
 		return refused
+	case wantsRaw:
+		*raw = data
 	case reply != nil && json.Unmarshal(data, reply) != nil:
 		return fmt.Errorf("%s: the reply is not from odograph; check --url", name)
 	}

@@ -14,6 +14,7 @@ func Stores(db *store.DB, caches *cache.Client, redis *inspect.Service) promethe
 		s.flag("database_down", "Whether the database failed its last check.", db.Down())
 		s.flag("redis_breaker_open", "Whether the node has stopped using Redis.", caches.Down())
 		s.counter("redis_outages", "Times that the breaker has opened.", caches.Outages())
+		caches.Calls().Collect(s)
 		for name, reads := range caches.AllCounters() {
 			for tier, count := range map[string]int64{"local": reads.Local.Load(), "redis": reads.Redis.Load(), "database": reads.Database.Load()} {
 				s.counter("cache_reads", "Reads of a cache, by the tier that answered.", count, "cache", name, "tier", tier)
