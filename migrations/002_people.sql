@@ -103,6 +103,7 @@ CREATE TABLE code_requests (
   recipient {{exact 254}} NOT NULL,
   purpose {{exact 16}} NOT NULL,
   network {{exact 49}} NOT NULL,
+  sent BOOLEAN NOT NULL,
   tries INT NOT NULL,
   used BOOLEAN NOT NULL
 ) {{table}};
@@ -117,12 +118,15 @@ CREATE TABLE tokens (
   hash {{exact 64}} NOT NULL UNIQUE,
   permissions {{longtext}} NOT NULL,
   dept_id BIGINT,
+  issuer_id BIGINT,
   created_at {{time}} NOT NULL,
   expires_at {{time}},
   last_used_at {{time}},
+  FOREIGN KEY (issuer_id) REFERENCES tokens (id) ON DELETE CASCADE,
   FOREIGN KEY (user_id) REFERENCES users (id) ON DELETE CASCADE
 ) {{table}};
 CREATE INDEX tokens_user ON tokens (user_id);
+CREATE INDEX tokens_issuer ON tokens (issuer_id);
 
 CREATE TABLE menus (
   id {{id}},

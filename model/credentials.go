@@ -24,6 +24,7 @@ type Token struct {
 	Hash        string     `json:"-"`
 	Permissions []string   `json:"permissions" gorm:"serializer:json"`
 	DeptID      *int64     `json:"deptId" doc:"If set, the token reaches only this department and those below it."`
+	IssuerID    *int64     `json:"issuerId" doc:"The token that issued this one, which stops and is revoked with it."`
 	CreatedAt   time.Time  `json:"createdAt"`
 	ExpiresAt   *time.Time `json:"expiresAt"`
 	LastUsedAt  *time.Time `json:"lastUsedAt"`

@@ -38,3 +38,29 @@ func TestTokenExpires(t *testing.T) {
 	script.Do(http.MethodGet, "/tokens", nil).Refused(401, "invalid_token")
 	s.Admin.Do(http.MethodPost, "/tokens", body).Refused(422, "expiry_in_past")
 }
+
+func TestTokenEndsWithTheTokenThatIssuedIt(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	owner := s.ScopedUser("token:add")
+	robot := s.Admin.Post("/users", apitest.Object{"username": "robot", "service": true, "deptId": owner.DeptID, "roleIds": []int64{owner.RoleID}}).ID()
+	chain := func() (first apitest.Reply, last *apitest.Client) {
+		first = owner.Post("/tokens", apitest.Object{"name": "first", "permissions": []string{"token:add"}})
+		last = s.As(first.Text("token"))
+		for range 4 {
+			last = s.As(last.Post("/tokens", apitest.Object{"name": "next", "permissions": []string{"token:add"}, "userId": robot}).Text("token"))
+		}
+		last.Do(http.MethodPost, "/tokens", apitest.Object{"name": "sixth", "permissions": []string{"token:add"}}).Refused(403, "token_chain_too_long")
+		return first, last
+	}
+	first, revoked := chain()
+	_, other := chain()
+	s.Admin.Delete(first.Path("/tokens"))
+	revoked.Do(http.MethodGet, "/auth/me", nil).Refused(401, "invalid_token")
+	other.Get("/auth/me")
+
+	s.Admin.Patch(owner.Path(), apitest.Object{"enabled": false})
+	other.Do(http.MethodGet, "/auth/me", nil).Refused(401, "account_disabled")
+	s.Admin.Delete(owner.Path())
+	require.Zero(t, s.Admin.Get("/tokens").Int("total"))
+}

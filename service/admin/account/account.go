@@ -26,9 +26,9 @@ type Service struct {
 	cfg      model.SMSConfig
 	clock    model.Clock
 	log      *slog.Logger
-	key      []byte          // hashes codes
-	outgoing chan notify.SMS // what Deliver has yet to send
-	decoding chan struct{}   // one avatar at a time, which bounds their memory
+	key      []byte           // hashes codes
+	outgoing chan waitingCode // what Deliver has yet to send
+	decoding chan struct{}    // one avatar at a time, which bounds their memory
 }
 
 // New makes the service. Run Deliver beside it.
@@ -36,7 +36,7 @@ func New(ctx context.Context, db *store.DB, caches *cache.Client, logins *auth.S
 	key, err := db.Key(ctx, "codes")
 	return &Service{
 		db: db, cache: caches, auth: logins, notify: sender, cfg: cfg, clock: clock, log: log, key: key,
-		outgoing: make(chan notify.SMS, maxWaitingSMS), decoding: make(chan struct{}, 1),
+		outgoing: make(chan waitingCode, maxWaitingSMS), decoding: make(chan struct{}, 1),
 	}, err
 }
 

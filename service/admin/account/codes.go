@@ -45,6 +45,7 @@ type codeRequest struct {
 	ID                                   int64
 	CreatedAt                            time.Time
 	Channel, Recipient, Purpose, Network string
+	Sent                                 bool // false for a phone without an account, and past the daily total
 	Tries                                int
 	Used                                 bool
 }
@@ -59,47 +60,54 @@ func (s *Service) sent() CodeSent {
 	return CodeSent{ExpiresInSeconds: int(codeLifetime.Seconds()), ResendAfterSeconds: 60 / s.cfg.PhonePerMinute}
 }
 
-// issue counts a request against every limit, and returns a new code.
-func (s *Service) issue(ctx context.Context, c claim) (string, error) {
-	request := codeRequest{Channel: c.channel, Recipient: c.recipient, Purpose: c.purpose, Network: model.Network(model.RequestOf(ctx).Address)}
-	refusal, err := s.cache.Take(ctx, s.limits(request)...)
-	if err != nil {
-		return "", err
-	}
-	if refusal != nil {
-		return "", errTooManyCodes.With((refusal.Wait + time.Second - 1).Truncate(time.Second)).After(refusal.Wait)
+// issue counts a request against the limits of its recipient and its address, and returns it with a new code.
+func (s *Service) issue(ctx context.Context, c claim) (request codeRequest, code string, err error) {
+	request = codeRequest{Channel: c.channel, Recipient: c.recipient, Purpose: c.purpose, Network: model.Network(model.RequestOf(ctx).Address)}
+	to, from := codeRequest{Channel: c.channel, Recipient: c.recipient}, codeRequest{Channel: c.channel, Network: request.Network}
+	if err := s.take(ctx,
+		s.limit("minute:"+to.Recipient, s.cfg.PhonePerMinute, time.Minute, to),
+		s.limit("hour:"+to.Recipient, s.cfg.PhonePerHour, time.Hour, to),
+		s.limit("day:"+to.Recipient, s.cfg.PhonePerDay, day, to),
+		s.limit("address:"+from.Network, s.cfg.AddressPerHour, time.Hour, from),
+	); err != nil {
+		return request, "", err
 	}
 	if err := s.db.Insert(ctx, &request); err != nil {
-		return "", err
+		return request, "", err
 	}
 	number, err := rand.Int(rand.Reader, big.NewInt(1_000_000))
 	if err != nil {
-		return "", err
+		return request, "", err
 	}
-	code := fmt.Sprintf("%06d", number)
-	return code, s.cache.Volatile(func(r redis.UniversalClient) error {
+	code = fmt.Sprintf("%06d", number)
+	return request, code, s.cache.Volatile(func(r redis.UniversalClient) error {
 		return r.Set(ctx, c.key(), s.hash(c, request.ID, code), codeLifetime).Err()
 	})
 }
 
-// limits are the same for mail as for SMS, and counted apart.
-func (s *Service) limits(request codeRequest) []cache.Limit {
-	limit := func(name string, count int, per time.Duration, same codeRequest) cache.Limit {
-		same.Channel = request.Channel
-		return cache.Limit{
-			Key: cache.LimitKey(request.Channel, name), Rate: model.Rate{Count: count, Per: per},
-			Logged: func(ctx context.Context) (int, time.Duration, error) {
-				return store.Logged(s.db.Query(ctx).Model(&codeRequest{}).Where(&same), s.clock(), per)
-			},
-		}
+// charge counts a code that is about to be sent against the daily total.
+func (s *Service) charge(ctx context.Context, request codeRequest) error {
+	if err := s.take(ctx, s.limit("total", s.cfg.TotalPerDay, day, codeRequest{Channel: request.Channel, Sent: true})); err != nil {
+		return err
 	}
-	to := codeRequest{Recipient: request.Recipient}
-	return []cache.Limit{
-		limit("minute:"+to.Recipient, s.cfg.PhonePerMinute, time.Minute, to),
-		limit("hour:"+to.Recipient, s.cfg.PhonePerHour, time.Hour, to),
-		limit("day:"+to.Recipient, s.cfg.PhonePerDay, day, to),
-		limit("address:"+request.Network, s.cfg.AddressPerHour, time.Hour, codeRequest{Network: request.Network}),
-		limit("total", s.cfg.TotalPerDay, day, codeRequest{}),
+	return s.db.Write(ctx, func(query *gorm.DB) error { return query.Model(&request).Update("sent", true).Error })
+}
+
+func (s *Service) take(ctx context.Context, limits ...cache.Limit) error {
+	refusal, err := s.cache.Take(ctx, limits...)
+	if refusal != nil {
+		return errTooManyCodes.With((refusal.Wait + time.Second - 1).Truncate(time.Second)).After(refusal.Wait)
+	}
+	return err
+}
+
+// limit counts the requests that have the fields set in same. Mail has the limits of SMS, counted apart.
+func (s *Service) limit(name string, count int, per time.Duration, same codeRequest) cache.Limit {
+	return cache.Limit{
+		Key: cache.LimitKey(same.Channel, name), Rate: model.Rate{Count: count, Per: per},
+		Logged: func(ctx context.Context) (int, time.Duration, error) {
+			return store.Logged(s.db.Query(ctx).Model(&codeRequest{}).Where(&same), s.clock(), per)
+		},
 	}
 }
 

@@ -74,7 +74,11 @@ func (s *Service) issueWithPassword(ctx context.Context, c claim, password strin
 	if _, err := s.checkPassword(ctx, password); err != nil {
 		return "", err
 	}
-	return s.issue(ctx, c)
+	request, code, err := s.issue(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	return code, s.charge(ctx, request)
 }
 
 // ConfirmPhone makes a phone the caller's. Only someone who holds it learns that another user has it.

@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"odograph/model"
@@ -34,8 +35,14 @@ type PasswordReset struct {
 	Password string `json:"password" doc:"The new one: 8 to 128 characters."`
 }
 
+// waitingCode is a code that Deliver has yet to send.
+type waitingCode struct {
+	request codeRequest
+	message notify.SMS
+}
+
 // SendSMSCode does the same work for every phone, and leaves the sending to Deliver, so that
-// neither the gateway's delay nor its failure tells which phones have an account.
+// neither the gateway's delay, nor its failure, nor the daily total tells which phones have an account.
 func (s *Service) SendSMSCode(ctx context.Context, in SMSCodeRequest) (CodeSent, error) {
 	if !s.notify.SMSEnabled() {
 		return CodeSent{}, notify.ErrSMSOff
@@ -47,10 +54,10 @@ func (s *Service) SendSMSCode(ctx context.Context, in SMSCodeRequest) (CodeSent,
 	if err != nil {
 		return CodeSent{}, err
 	}
-	code, err := s.issue(ctx, c)
+	request, code, err := s.issue(ctx, c)
 	if err == nil && c.userID != 0 {
 		select {
-		case s.outgoing <- notify.SMS{Phone: c.recipient, Purpose: c.purpose, Code: code, Text: codeText(ctx, code)}:
+		case s.outgoing <- waitingCode{request, notify.SMS{Phone: c.recipient, Purpose: c.purpose, Code: code, Text: codeText(ctx, code)}}:
 		default:
 			s.log.Error("a code was not sent: the SMS gateway is too slow", "waiting", maxWaitingSMS)
 		}
@@ -84,9 +91,9 @@ func (s *Service) Deliver(ctx context.Context) error {
 				select {
 				case <-ctx.Done():
 					return
-				case message := <-s.outgoing:
-					if err := s.notify.SendSMS(ctx, message); err != nil {
-						s.log.Error("a code was not sent", "purpose", message.Purpose, "error", err)
+				case code := <-s.outgoing:
+					if err := s.send(ctx, code); err != nil {
+						s.log.Error("a code was not sent", "purpose", code.message.Purpose, "error", err)
 					}
 				}
 			}
@@ -94,6 +101,13 @@ func (s *Service) Deliver(ctx context.Context) error {
 	}
 	senders.Wait()
 	return nil
+}
+
+func (s *Service) send(ctx context.Context, code waitingCode) error {
+	if err := s.charge(ctx, code.request); err != nil {
+		return fmt.Errorf("sms.total_per_day: %w", err)
+	}
+	return s.notify.SendSMS(ctx, code.message)
 }
 
 // WaitingSMS is how many codes Deliver has yet to send.

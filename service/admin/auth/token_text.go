@@ -43,6 +43,13 @@ func (s *Service) readAPIToken(ctx context.Context, text string) (*credential, e
 	if err := s.db.Query(ctx).Where("hash = ?", hashAPIToken(text)).Take(&token).Error; err != nil {
 		return nil, store.Found(err, errBadToken)
 	}
+	issuers, err := issuersOf(s.db.Query(ctx), token)
+	for i := 0; i < len(issuers) && err == nil; i++ {
+		_, _, err = s.activeUser(ctx, issuers[i].UserID)
+	}
+	if err != nil {
+		return nil, err
+	}
 	user, caller, err := s.activeUser(ctx, token.UserID)
 	if err != nil {
 		return nil, err

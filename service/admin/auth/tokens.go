@@ -13,13 +13,18 @@ import (
 	"odograph/service/store"
 )
 
+// maxIssuers keeps a chain of tokens within the 15 levels that MySQL cascades through.
+const maxIssuers = 4
+
 var (
 	errNoToken       = model.NotFound("token_not_found", "there is no such API token", "API 令牌不存在")
 	errNoServiceUser = model.Invalid("not_a_service_user", "a token belongs to you or to a service user in your scope", "令牌只能属于您本人或您数据范围内的服务用户").At("userId")
 	errOwnerLacks    = model.Invalid("owner_lacks_permission", "the token's owner does not have %s", "令牌所有者没有 %s 权限")
 	errOutlives      = model.Forbidden("outlives_token", "a token cannot issue one that lasts longer than itself", "令牌不能签发有效期比自身更长的令牌").At("expiresAt")
-	errPastExpiry    = model.Invalid("expiry_in_past", "expiresAt has already passed", "过期时间不能早于当前时间").At("expiresAt")
-	errFarExpiry     = model.Invalid("expiry_too_far", "expiresAt is after the year 9999; leave it out for a token that never expires", "过期时间不能晚于 9999 年；永不过期请留空").At("expiresAt")
+	errLongChain     = model.Forbidden("token_chain_too_long",
+		"this token descends from %d others, and can issue no more; use a login or an earlier token", "该令牌之上已有 %d 级令牌，不能继续签发；请登录后创建").With(maxIssuers)
+	errPastExpiry = model.Invalid("expiry_in_past", "expiresAt has already passed", "过期时间不能早于当前时间").At("expiresAt")
+	errFarExpiry  = model.Invalid("expiry_too_far", "expiresAt is after the year 9999; leave it out for a token that never expires", "过期时间不能晚于 9999 年；永不过期请留空").At("expiresAt")
 )
 
 // TokenInput describes a new API token.
@@ -75,11 +80,38 @@ func (s *Service) CreateToken(ctx context.Context, in TokenInput) (IssuedToken, 
 	return IssuedToken{Token: token, Text: text}, err
 }
 
-// admitToken checks a new token. One that a token issues inherits its department and expiry.
-func (a *Authority) admitToken(tx *store.Tx, token *model.Token) error {
-	token.DeptID, token.ExpiresAt = cmp.Or(token.DeptID, a.token.DeptID), cmp.Or(token.ExpiresAt, a.token.ExpiresAt)
+// inherit ties a new token to the caller's, if they use one: to its life, department and expiry.
+func (a *Authority) inherit(tx *store.Tx, token *model.Token) error {
+	if a.token.ID == 0 {
+		return nil
+	}
+	token.IssuerID, token.DeptID, token.ExpiresAt = &a.token.ID, cmp.Or(token.DeptID, a.token.DeptID), cmp.Or(token.ExpiresAt, a.token.ExpiresAt)
 	if a.token.ExpiresAt != nil && token.ExpiresAt.After(*a.token.ExpiresAt) {
 		return errOutlives
+	}
+	issuers, err := issuersOf(tx.DB, *token)
+	if len(issuers) > maxIssuers {
+		return errLongChain
+	}
+	return err
+}
+
+// issuersOf returns the token that issued this one, the one that issued that, and so on.
+func issuersOf(query *gorm.DB, token model.Token) (issuers []model.Token, err error) {
+	for id := token.IssuerID; id != nil; {
+		var issuer model.Token
+		if err := query.Take(&issuer, *id).Error; err != nil {
+			return nil, store.Found(err, errBadToken)
+		}
+		issuers, id = append(issuers, issuer), issuer.IssuerID
+	}
+	return issuers, nil
+}
+
+// admitToken checks a new token.
+func (a *Authority) admitToken(tx *store.Tx, token *model.Token) error {
+	if err := a.inherit(tx, token); err != nil {
+		return err
 	}
 	owner, err := ReadUser(tx.DB, token.UserID)
 	if err != nil && !model.IsNotFound(err) {
@@ -138,7 +170,7 @@ func (s *Service) Token(ctx context.Context, id int64) (token model.Token, err e
 	return token, store.Found(err, errNoToken)
 }
 
-// DeleteToken revokes an API token.
+// DeleteToken revokes an API token, and all that descend from it.
 func (s *Service) DeleteToken(ctx context.Context, id int64) error {
 	var token model.Token
 	if err := s.tokensFor(ctx, "token:del").Take(&token, id).Error; err != nil {
