@@ -25,7 +25,7 @@ var (
 	errAnonymous   = model.Unauthorized("not_signed_in", "sign in, or send an API token as Authorization: Bearer", "请先登录")
 	errNotInPerson = model.Forbidden("login_required", "this needs a login; an API token cannot do it", "此操作需要登录，不能使用 API 令牌")
 	errCrossOrigin = model.Forbidden("cross_origin", "a page of another site cannot send this request", "不接受来自其他站点页面的请求")
-	errRateLimit   = model.TooMany("rate_limited", "more than %d requests in %s; wait as long as Retry-After says", "请求过于频繁（上限为 %d 次 / %s），请稍后重试")
+	errRateLimit   = model.TooMany("rate_limited", "more than %d requests in %.0f seconds; wait as long as Retry-After says", "请求过于频繁（上限为 %d 次 / %.0f 秒），请稍后重试")
 )
 
 // Guards builds the handlers that an operation's declaration calls for.
@@ -129,8 +129,8 @@ func allowed(caller *model.Caller, op *model.Operation, permissions []string) er
 	return nil
 }
 
-// callerKey names whom limits and idempotency keys belong to.
-func callerKey(request *model.Request) string {
+// CallerKey names whom limits and idempotency keys belong to.
+func CallerKey(request *model.Request) string {
 	switch caller := request.Caller; {
 	case caller.TokenID != 0:
 		return "token:" + strconv.FormatInt(caller.TokenID, 10)
@@ -144,9 +144,9 @@ func limit(caches *cache.Client, name string, rate model.Rate) gin.HandlerFunc {
 	throttle := cache.NewThrottle(caches, name, rate)
 	return func(c *gin.Context) {
 		ctx := c.Request.Context()
-		wait, err := throttle.Take(ctx, callerKey(model.RequestOf(ctx)))
+		wait, err := throttle.Take(ctx, CallerKey(model.RequestOf(ctx)))
 		if wait > 0 {
-			err = errRateLimit.With(rate.Count, rate.Per).After(wait)
+			err = errRateLimit.With(rate.Count, rate.Per.Seconds()).After(wait)
 		}
 		if err != nil {
 			Abort(c, err)

@@ -45,10 +45,13 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 	if !db.MySQL {
 		options = nil
 	}
-	return db.Write(ctx, func(query *gorm.DB) error {
+	return db.inTurn(ctx, func(query *gorm.DB) error {
 		return query.Transaction(func(orm *gorm.DB) error {
 			tx.DB = orm
 			if err := work(tx); err != nil {
+				return err
+			}
+			if err := noteWrite(ctx, orm); err != nil {
 				return err
 			}
 			return tx.queueDeletes()
@@ -56,9 +59,18 @@ func (db *DB) commit(ctx context.Context, tx *Tx, work func(tx *Tx) error) error
 	})
 }
 
-// Write runs a statement that needs no transaction. On SQLite it waits its turn: one that
-// only polled for the lock would starve while a backlog is written.
+// Write runs a statement that needs no transaction.
 func (db *DB) Write(ctx context.Context, statement func(*gorm.DB) error) error {
+	return db.inTurn(ctx, func(query *gorm.DB) error {
+		if err := noteWrite(ctx, query); err != nil {
+			return err
+		}
+		return statement(query)
+	})
+}
+
+// inTurn queues SQLite's writers: one that only polled for the lock would starve while a backlog is written.
+func (db *DB) inTurn(ctx context.Context, statement func(*gorm.DB) error) error {
 	if !db.MySQL {
 		select {
 		case db.writer <- struct{}{}:
