@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"odograph/api/apitest"
+	"odograph/job"
 )
 
 func storedBlobs(t *testing.T, s *apitest.Server) (paths []string) {
@@ -72,6 +73,28 @@ func TestFilesStayWithinTheScope(t *testing.T) {
 	require.Equal(t, 422, u.Do(http.MethodPost, "/files?name=x&deptId=1", "x").Status)
 	upload := s.Admin.Post("/uploads", apitest.Object{"name": "x", "size": 1}).Path("/uploads")
 	u.Do(http.MethodPut, upload+"/chunks/0", "x").Refused(404, "upload_not_found")
+
+	s.Admin.Delete(u.Path())
+	require.Contains(t, s.Admin.Do(http.MethodDelete, fmt.Sprint("/depts/", u.DeptID), nil).Refused(409, "dept_in_use").Text("detail"), "files (1)")
+}
+
+func TestFileThatIsDeletedWhileItsStoreFailsIsCleanedUpLater(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	s.Admin.Patch(builtInJob(s, "files.clean"), apitest.Object{"enabled": false})
+	file := s.Admin.Post("/files?name=payroll", "x").Path("/files")
+	shelf := filepath.Join(s.Settings["data.dir"], "files", storedBlobs(t, s)[0][:2])
+	require.NoError(t, os.Rename(shelf, shelf+".away"))
+	require.NoError(t, os.Symlink(shelf, shelf)) // a loop, which not even root gets through
+
+	s.Admin.Delete(file)
+	s.Admin.Do(http.MethodGet, file, nil).Refused(404, "file_not_found")
+	require.Equal(t, job.Failed, runJobNow(t, s, builtInJob(s, "files.clean")).Status)
+
+	require.NoError(t, os.Remove(shelf))
+	require.NoError(t, os.Rename(shelf+".away", shelf))
+	require.Equal(t, job.Succeeded, runJobNow(t, s, builtInJob(s, "files.clean")).Status)
+	require.Empty(t, storedBlobs(t, s))
 }
 
 func TestChunkedUploadResumesAfterARestartAndMergesOnce(t *testing.T) {

@@ -172,7 +172,7 @@ func (s *Service) Complete(ctx context.Context, id int64) (file File, err error)
 func (s *Service) Drop(ctx context.Context, id int64) error {
 	return s.withUpload(ctx, id, func(ctx context.Context, upload Upload) error {
 		audit.Record(ctx, "file "+upload.Name, nil, nil)
-		return s.remove(ctx, &upload, upload.BlobKey)
+		return s.discard(ctx, &upload, upload.BlobKey)
 	})
 }
 

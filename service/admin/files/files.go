@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	errNoFile    = model.NotFound("file_not_found", "there is no such file", "文件不存在")
-	errNoContent = model.Unavailable("file_content_missing",
+	errBytesRemain = errors.New("the content could not be deleted yet")
+	errNoFile      = model.NotFound("file_not_found", "there is no such file", "文件不存在")
+	errNoContent   = model.Unavailable("file_content_missing",
 		"the file's content is not on this node; several nodes must share the folder files in data.dir", "本节点上没有该文件的内容；多个节点须共用 data.dir 下的 files 目录")
 )
 
@@ -104,18 +105,36 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 		return store.Found(err, errNoFile)
 	}
 	audit.Record(ctx, "file "+file.Name, file, nil)
-	return s.remove(ctx, &file, file.BlobKey)
+	return s.discard(ctx, &file, file.BlobKey)
 }
 
-// remove deletes a file's or an upload's row and bytes. The row stays if the bytes do.
+// remove deletes a file or an upload. Its row first gives way to that of an upload which was abandoned
+// long ago, so no transaction waits for the store, and bytes that cannot go now are left to DropAbandoned.
 func (s *Service) remove(ctx context.Context, row any, key string) error {
-	return s.DB.Tx(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+	ctx = context.WithoutCancel(ctx)
+	remains := Upload{BlobKey: key, UpdatedAt: time.Unix(0, 0).UTC()}
+	err := s.DB.Tx(ctx, func(tx *store.Tx) error {
 		// An upload that has become a file meanwhile has no row, and its bytes are the file's.
 		if deleted := tx.Delete(row); deleted.Error != nil || deleted.RowsAffected == 0 {
 			return deleted.Error
 		}
-		return s.Blobs.Delete(ctx, key)
+		return tx.Create(&remains).Error
 	})
+	if err != nil || remains.ID == 0 {
+		return err
+	}
+	if err := s.Blobs.Delete(ctx, key); err != nil {
+		return errors.Join(errBytesRemain, err)
+	}
+	return s.DB.Write(ctx, func(query *gorm.DB) error { return query.Delete(&remains).Error })
+}
+
+// discard is remove for a user, to whom a file is gone once it is not listed.
+func (s *Service) discard(ctx context.Context, row any, key string) error {
+	if err := s.remove(ctx, row, key); !errors.Is(err, errBytesRemain) {
+		return err
+	}
+	return nil
 }
 
 // DeleteBefore removes the files that were uploaded before a time, and returns how many.

@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	errName     = model.Invalid("bad_file_name", "a file needs a name of 1 to %d characters", "文件名须为 1 到 %d 个字符").With(maxNameLength).At("name")
+	errName     = model.Invalid("bad_file_name", "a file needs a name of 1 to %d characters: add ?name=, or send it in a form (curl -F file=@…)", "文件名须为 1 到 %d 个字符").With(maxNameLength).At("name")
 	errTooLarge = model.TooLarge("file_too_large", "a file may have %s at most (files.max_size)", "文件最大 %s（files.max_size）")
 	errNoRoom   = model.Unavailable("disk_full", "the server's disk has no room for this file", "服务器磁盘空间不足，无法保存该文件")
 	errCutOff   = model.Malformed("upload_cut_off", "the content stopped before its end; send it again", "内容未传输完整，请重新上传")

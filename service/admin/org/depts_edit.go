@@ -33,6 +33,7 @@ var dependents = []struct {
 	{"vehicles", "dept_id", phrase("vehicles (%d)", "车辆（%d）")},
 	{"alarm_rules", "dept_id", phrase("alarm rules (%d)", "告警规则（%d）")},
 	{"fences", "dept_id", phrase("fences (%d)", "电子围栏（%d）")},
+	{"files", "dept_id", phrase("files (%d)", "文件（%d）")},
 }
 
 // phrase is a part of a message, in both languages.
