@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"net/mail"
 	"slices"
 	"strings"
@@ -32,13 +33,13 @@ var (
 
 // Options are the fields of a job that have defaults.
 type Options struct {
-	TimeZone       *string  `json:"timeZone,omitempty" maxLength:"64" doc:"By default the system's."`
-	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"By default 3600."`
-	Enabled        *bool    `json:"enabled,omitempty" doc:"By default true. False pauses the job."`
-	PauseOnFailure *bool    `json:"pauseOnFailure,omitempty"`
-	NotifyEmails   []string `json:"notifyEmails,omitempty" maxItems:"10" doc:"Who is told of a failure."`
-	NotifyURL      *string  `json:"notifyUrl,omitempty" maxLength:"2048" doc:"A webhook that is told of a failure."`
-	NotifySecret   *string  `json:"notifySecret,omitempty" maxLength:"255" doc:"Signs that webhook. It is never shown."`
+	TimeZone       *string           `json:"timeZone,omitempty" maxLength:"64" doc:"By default the system's."`
+	TimeoutSeconds *int              `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"By default 3600."`
+	Enabled        *bool             `json:"enabled,omitempty" doc:"By default true. False pauses the job."`
+	PauseOnFailure *bool             `json:"pauseOnFailure,omitempty"`
+	NotifyEmails   []string          `json:"notifyEmails,omitempty" maxItems:"10" doc:"Who is told of a failure."`
+	NotifyURL      *model.WebhookURL `json:"notifyUrl,omitempty" maxLength:"2048" doc:"A webhook that is told of a failure."`
+	NotifySecret   *string           `json:"notifySecret,omitempty" maxLength:"255" doc:"Signs that webhook. If there is none, one is generated and shown once."`
 }
 
 // Input describes a new job.
@@ -57,14 +58,13 @@ type Patch struct {
 	Options
 }
 
-// audited lets the operation log say that the secret changed, and keeps a token in the webhook's path out of it.
+// audited lets the operation log say that a hidden part of the webhook changed.
 func audited(job Job) any {
 	return struct {
 		Job
-		URL       string `json:"notifyUrl,omitempty"`
 		URLSecret string `json:"notifyUrlSecret"`
 		Secret    string `json:"notifySecret"`
-	}{Job: job, URLSecret: job.NotifyURL, Secret: job.NotifySecret}
+	}{Job: job, URLSecret: string(job.NotifyURL), Secret: job.NotifySecret}
 }
 
 func (s *Scheduler) newJob(ctx context.Context) (Job, error) {
@@ -136,10 +136,14 @@ func (s *Scheduler) check(job *Job, before Job) error {
 	if _, known := s.Tasks.search(job.Task); !known && (job.Task != before.Task || job.Task == "") {
 		return errUnknownTask.With(job.Task)
 	}
-	if job.NotifyURL != "" && job.NotifyURL != before.NotifyURL {
+	if job.NotifyURL = job.NotifyURL.Replacing(before.NotifyURL); job.NotifyURL != "" && job.NotifyURL != before.NotifyURL {
 		if refusal := s.Notify.CheckWebhookURL(job.NotifyURL); refusal != nil {
 			return refusal.At("notifyUrl")
 		}
+	}
+	if job.NotifyURL != "" && job.NotifySecret == "" {
+		job.NewSecret = rand.Text()
+		job.NotifySecret = job.NewSecret
 	}
 	for _, address := range job.NotifyEmails {
 		if _, err := mail.ParseAddress(address); err != nil || len(address) > 254 {

@@ -19,22 +19,23 @@ var errNoJob = model.NotFound("job_not_found", "there is no such job", "定时�
 
 // Job is a task on a schedule.
 type Job struct {
-	ID             int64      `json:"id"`
-	Name           string     `json:"name"`
-	Task           string     `json:"task"`
-	Cron           string     `json:"cron"`
-	TimeZone       string     `json:"timeZone"`
-	TimeoutSeconds int        `json:"timeoutSeconds"`
-	Enabled        bool       `json:"enabled"`
-	PauseOnFailure bool       `json:"pauseOnFailure"`
-	NotifyEmails   []string   `json:"notifyEmails" gorm:"serializer:json"`
-	NotifyURL      string     `json:"notifyUrl" export:"-"`
-	NotifySecret   string     `json:"-"`
-	LastStatus     string     `json:"lastStatus,omitempty" doc:"Of the last run that ended."`
-	LastRunAt      *time.Time `json:"lastRunAt,omitempty"`
-	NextRunAt      *time.Time `json:"nextRunAt,omitempty" gorm:"-"`
-	CreatedAt      time.Time  `json:"createdAt"`
-	UpdatedAt      time.Time  `json:"updatedAt"`
+	ID             int64            `json:"id"`
+	Name           string           `json:"name"`
+	Task           string           `json:"task"`
+	Cron           string           `json:"cron"`
+	TimeZone       string           `json:"timeZone"`
+	TimeoutSeconds int              `json:"timeoutSeconds"`
+	Enabled        bool             `json:"enabled"`
+	PauseOnFailure bool             `json:"pauseOnFailure"`
+	NotifyEmails   []string         `json:"notifyEmails" gorm:"serializer:json"`
+	NotifyURL      model.WebhookURL `json:"notifyUrl" export:"-" doc:"Only its host is shown."`
+	NotifySecret   string           `json:"-"`
+	NewSecret      string           `json:"notifySecret,omitempty" gorm:"-" doc:"Only in the reply that generated it."`
+	LastStatus     string           `json:"lastStatus,omitempty" doc:"Of the last run that ended."`
+	LastRunAt      *time.Time       `json:"lastRunAt,omitempty"`
+	NextRunAt      *time.Time       `json:"nextRunAt,omitempty" gorm:"-"`
+	CreatedAt      time.Time        `json:"createdAt"`
+	UpdatedAt      time.Time        `json:"updatedAt"`
 
 	NotifiedAt     *time.Time `json:"-"`
 	TrimmedThrough *time.Time `json:"-"` // the latest claim that has left the run log; none up to it is granted again

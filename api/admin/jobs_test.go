@@ -117,6 +117,35 @@ func TestFailedJobPausesAndTellsByMailAndWebhook(t *testing.T) {
 	}
 }
 
+func TestWebhookAddressIsShownWithoutItsKeyAndSurvivesAnEdit(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, apitest.Real(t))
+	const address, masked = "https://chat.example.com/hooks/hush?key=hush", "https://chat.example.com/…"
+	for _, c := range []struct {
+		list, field, stored string
+		body                apitest.Object
+	}{
+		{"/jobs", "notify", "SELECT notify_url FROM jobs WHERE name = 'told'", apitest.Object{"task": "logs.clean", "cron": "@yearly"}},
+		{"/alarm-rules", "webhook", "SELECT webhook_url FROM alarm_rules", apitest.Object{"kind": "offline"}},
+	} {
+		field, keyed := c.field+"Url", s.Admin.WithHeader("Idempotency-Key", c.list)
+		c.body["name"], c.body[field] = "told", address
+		created := keyed.Post(c.list, c.body)
+		require.Equal(t, masked, created.Text(field))
+		s.Admin.Do(http.MethodPatch, created.Path(c.list), apitest.Object{field: "https://other.example.com/…"}).Refused(422, "webhook_masked")
+		for _, reply := range []apitest.Reply{
+			keyed.Post(c.list, c.body), s.Admin.Patch(created.Path(c.list), apitest.Object{field: masked}),
+			s.Admin.Get(c.list), s.Admin.Get(c.list + "/export"), s.Admin.Get("/logs/operations"),
+		} {
+			require.NotContains(t, string(reply.Body), "hush")
+			require.NotContains(t, string(reply.Body), created.Text(c.field+"Secret"))
+		}
+		var stored string
+		require.NoError(t, s.SQL().QueryRow(c.stored).Scan(&stored))
+		require.Equal(t, address, stored)
+	}
+}
+
 func dropTable(t *testing.T, s *apitest.Server, table string) {
 	db, err := sql.Open("mysql", s.Settings["mysql.dsn"])
 	require.NoError(t, err)

@@ -55,7 +55,7 @@ func TestSMSIsASignedPostThatMayGoToLoopback(t *testing.T) {
 
 func TestWebhookSignsTimeAndBody(t *testing.T) {
 	receiver := apitest.NewWebhookMock(t)
-	require.NoError(t, allowingLoopback().SendWebhook(t.Context(), receiver.URL, "secret", map[string]int{"a": 1}))
+	require.NoError(t, allowingLoopback().SendWebhook(t.Context(), model.WebhookURL(receiver.URL), "secret", map[string]int{"a": 1}))
 	header := receiver.Next().Header
 	assert.Equal(t, "1767225600", header.Get(notify.TimestampHeader))
 	// printf '1767225600.{"a":1}' | openssl dgst -sha256 -hmac secret
@@ -66,7 +66,7 @@ func TestWebhookStaysOffLoopbackByDefault(t *testing.T) {
 	receiver := apitest.NewWebhookMock(t)
 	s := notify.New(model.Config{}, time.Now)
 	for _, host := range []string{"127.0.0.1", "LOCALHOST", "[::ffff:127.0.0.1]"} {
-		err := s.SendWebhook(t.Context(), strings.Replace(receiver.URL, "127.0.0.1", host, 1), "secret", 1)
+		err := s.SendWebhook(t.Context(), model.WebhookURL(strings.Replace(receiver.URL, "127.0.0.1", host, 1)), "secret", 1)
 		assert.ErrorIs(t, err, notify.ErrWebhookBlocked, host)
 	}
 	assert.Zero(t, receiver.Waiting())
@@ -74,7 +74,7 @@ func TestWebhookStaysOffLoopbackByDefault(t *testing.T) {
 
 func TestWebhookAddressMustBeAPlainURL(t *testing.T) {
 	s := allowingLoopback()
-	for _, address := range []string{"", "example.com", "ftp://example.com", "http://", "http://a:b@example.com", "http://a b"} {
+	for _, address := range []model.WebhookURL{"", "example.com", "ftp://example.com", "http://", "http://a:b@example.com", "http://a b"} {
 		assert.Equal(t, notify.ErrWebhookURL, s.CheckWebhookURL(address), address)
 	}
 	assert.Nil(t, s.CheckWebhookURL("https://example.com/hook?key=1"))
@@ -84,7 +84,7 @@ func TestWebhookFollowsNoRedirect(t *testing.T) {
 	target := apitest.NewWebhookMock(t)
 	server := httptest.NewServer(http.RedirectHandler(target.URL, http.StatusTemporaryRedirect))
 	defer server.Close()
-	assert.ErrorContains(t, allowingLoopback().SendWebhook(t.Context(), server.URL, "secret", 1), "status 307")
+	assert.ErrorContains(t, allowingLoopback().SendWebhook(t.Context(), model.WebhookURL(server.URL), "secret", 1), "status 307")
 	assert.Zero(t, target.Waiting())
 }
 
@@ -99,11 +99,11 @@ func TestWebhookErrorsNameTheCauseButNotTheURL(t *testing.T) {
 	defer rude.Close()
 	s := allowingLoopback()
 
-	assert.EqualError(t, s.SendWebhook(t.Context(), rude.URL+"/hunter2", "", 1), "the webhook failed: the connection failed")
-	assert.EqualError(t, s.SendWebhook(t.Context(), untrusted.URL+"/hunter2", "", 1), "the webhook failed: the certificate is not trusted")
+	assert.EqualError(t, s.SendWebhook(t.Context(), model.WebhookURL(rude.URL+"/hunter2"), "", 1), "the webhook failed: the connection failed")
+	assert.EqualError(t, s.SendWebhook(t.Context(), model.WebhookURL(untrusted.URL+"/hunter2"), "", 1), "the webhook failed: the certificate is not trusted")
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	assert.EqualError(t, s.SendWebhook(ctx, silent.URL+"/hunter2", "", 1), "the webhook failed: no reply in time")
+	assert.EqualError(t, s.SendWebhook(ctx, model.WebhookURL(silent.URL+"/hunter2"), "", 1), "the webhook failed: no reply in time")
 }
 
 func TestUsersTextCannotAddMailHeaders(t *testing.T) {

@@ -39,6 +39,9 @@ var (
 	ErrWebhookFailed = model.Unavailable("webhook_failed", "the webhook failed: %s", "Webhook 调用失败：%s")
 )
 
+var errWebhookMasked = model.Invalid("webhook_masked",
+	"a stored address is shown without its path; to change it, give the whole address", "已保存的地址不显示路径；如需修改，请填写完整地址")
+
 var (
 	causeStatus      = model.Unavailable("webhook_status", "the reply had status %d", "响应状态码为 %d")
 	causeTimeout     = model.Unavailable("webhook_timeout", "no reply in time", "响应超时")
@@ -57,8 +60,11 @@ func Sign(secret, timestamp string, body []byte) string {
 
 // CheckWebhookURL finds what can be told without the network, so that a form can refuse an address at once.
 // What a host name stands for may change, so that is checked on each connection.
-func (s *Sender) CheckWebhookURL(address string) *model.Error {
-	u, err := url.Parse(address)
+func (s *Sender) CheckWebhookURL(address model.WebhookURL) *model.Error {
+	if address.IsMasked() {
+		return errWebhookMasked
+	}
+	u, err := url.Parse(string(address))
 	if err != nil || len(address) > maxURLBytes || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
 		return ErrWebhookURL
 	}
@@ -73,11 +79,11 @@ func (s *Sender) CheckWebhookURL(address string) *model.Error {
 }
 
 // SendWebhook posts payload as JSON to an address that was set in the console. Only a 2xx status is success.
-func (s *Sender) SendWebhook(ctx context.Context, address, secret string, payload any) error {
+func (s *Sender) SendWebhook(ctx context.Context, address model.WebhookURL, secret string, payload any) error {
 	if err := s.CheckWebhookURL(address); err != nil {
 		return err
 	}
-	return s.post(ctx, s.guarded, address, secret, payload)
+	return s.post(ctx, s.guarded, string(address), secret, payload)
 }
 
 func (s *Sender) post(ctx context.Context, client *http.Client, address, secret string, payload any) error {

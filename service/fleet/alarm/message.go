@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"odograph/model"
@@ -31,8 +30,8 @@ var wordings = map[string][2]string{
 }
 
 // checkTargets checks the addresses that were sent, and gives each its one spelling.
-func (s *Service) checkTargets(r *Rule, in RuleFields) *model.Error {
-	if r.WebhookURL = strings.TrimSpace(r.WebhookURL); in.WebhookURL != nil && r.WebhookURL != "" {
+func (s *Service) checkTargets(r *Rule, was Rule, in RuleFields) *model.Error {
+	if r.WebhookURL = r.WebhookURL.Replacing(was.WebhookURL); r.WebhookURL != was.WebhookURL && r.WebhookURL != "" {
 		if fault := s.Sender.CheckWebhookURL(r.WebhookURL); fault != nil {
 			return fault.At("webhookUrl")
 		}

@@ -43,11 +43,11 @@ type Rule struct {
 	FenceIDs        []int64  `json:"fenceIds" gorm:"column:fence_ids;serializer:json"`
 	FleetIDs        []int64  `json:"fleetIds" gorm:"column:fleet_ids;serializer:json"`
 
-	WebhookURL    string         `json:"webhookUrl" export:"-"`
-	WebhookSecret string         `json:"-"`
-	Emails        []string       `json:"emails" gorm:"serializer:json"`
-	Phones        []string       `json:"phones" gorm:"serializer:json"`
-	Language      model.Language `json:"-"` // of its mail and SMS
+	WebhookURL    model.WebhookURL `json:"webhookUrl" export:"-" doc:"Only its host is shown."`
+	WebhookSecret string           `json:"-"`
+	Emails        []string         `json:"emails" gorm:"serializer:json"`
+	Phones        []string         `json:"phones" gorm:"serializer:json"`
+	Language      model.Language   `json:"-"` // of its mail and SMS
 
 	AuthorID int64       `json:"authorId" doc:"Who saved it last."`
 	Scope    model.Scope `json:"-" gorm:"serializer:json"` // what its author could see then

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -52,10 +51,10 @@ type RuleFields struct {
 	Days            *int                    `json:"days,omitempty" minimum:"0" maximum:"3650" doc:"For plan and insurance, how long before the end: by default 30."`
 	FenceIDs        []int64                 `json:"fenceIds,omitempty" maxItems:"2000" doc:"For enter and leave. Together they count as one area."`
 
-	WebhookURL    *string  `json:"webhookUrl,omitempty" maxLength:"2048"`
-	WebhookSecret *string  `json:"webhookSecret,omitempty" maxLength:"128" doc:"Signs the webhook. If there is none, one is generated and shown once."`
-	Emails        []string `json:"emails,omitempty" maxItems:"10"`
-	Phones        []string `json:"phones,omitempty" maxItems:"10"`
+	WebhookURL    *model.WebhookURL `json:"webhookUrl,omitempty" maxLength:"2048"`
+	WebhookSecret *string           `json:"webhookSecret,omitempty" maxLength:"128" doc:"Signs the webhook. If there is none, one is generated and shown once."`
+	Emails        []string          `json:"emails,omitempty" maxItems:"10"`
+	Phones        []string          `json:"phones,omitempty" maxItems:"10"`
 }
 
 // RuleView is a rule as it is shown.
@@ -186,7 +185,7 @@ func (s *Service) apply(ctx context.Context, tx *store.Tx, permission string, wa
 	if r.Name = strings.TrimSpace(r.Name); r.Name == "" {
 		return RuleView{}, errName
 	}
-	if fault := cmp.Or(r.checkCondition(), s.checkTargets(&r, in)); fault != nil {
+	if fault := cmp.Or(r.checkCondition(), s.checkTargets(&r, was, in)); fault != nil {
 		return RuleView{}, fault
 	}
 	if err := s.confine(ctx, permission, &r, in.DeptID != nil && (r.ID == 0 || r.DeptID != was.DeptID)); err != nil {
@@ -221,10 +220,11 @@ func checkAdded(query *gorm.DB, field string, ids *[]int64, before []int64) erro
 	return errUnknown.At(field)
 }
 
-// audited keeps only the host of the webhook, since the rest of such an address is often a key.
-func (r Rule) audited() Rule {
-	if address, err := url.Parse(r.WebhookURL); err == nil {
-		r.WebhookURL = address.Host
-	}
-	return r
+// audited lets the operation log say that a hidden part of the webhook changed.
+func (r Rule) audited() any {
+	return struct {
+		Rule
+		URL    string `json:"webhookUrlSecret"`
+		Secret string `json:"webhookSecret"`
+	}{r, string(r.WebhookURL), r.WebhookSecret}
 }
