@@ -18,6 +18,7 @@ http:
   tls_cert: "" # PEM files; with both set, the port speaks HTTPS
   tls_key: ""
   rate_limit: 1200 # requests a minute for each user, API token or anonymous address
+  max_streams: 500 # open event streams of one user or API token, on one node
   trusted_proxies: [] # addresses or networks that may set X-Forwarded-For
 
 mqtt:
@@ -62,13 +63,13 @@ auth:
 
 sms:
   webhook_url: "" # receives POST {"phone","purpose","code","text"}; empty: SMS is off
-  webhook_secret: "" # signs each of those requests
+  webhook_secret: "" # signs each of those requests; empty: generated, printed once
   region: CN # the country of phone numbers written without a +
   phone_per_minute: 1
   phone_per_hour: 5
   phone_per_day: 10
   address_per_hour: 20 # codes that one client address may ask for
-  total_per_day: 1000
+  total_per_day: 1000 # codes that are really sent; alarms may send as many again
 
 mail:
   host: "" # an SMTP server; empty: mail is off

@@ -62,6 +62,7 @@ type HTTPConfig struct {
 	TLSCert        string         `key:"tls_cert"`
 	TLSKey         string         `key:"tls_key"`
 	RateLimit      int            `key:"rate_limit" default:"1200" min:"1"`
+	MaxStreams     int            `key:"max_streams" default:"500" min:"1"`
 	TrustedProxies []netip.Prefix `key:"trusted_proxies"`
 }
 

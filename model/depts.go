@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // DeptTree answers questions about the departments' shape.
 type DeptTree struct {
 	All      []Dept // in display order
@@ -49,6 +51,42 @@ func (t *DeptTree) Depth(id int64) (depth int) {
 		}
 	}
 	return depth
+}
+
+// Common returns the lowest department that all of these are in or under. One that is gone counts as the root.
+func (t *DeptTree) Common(ids []int64) int64 {
+	var line []int64 // from the lowest so far up to the root
+	for i, id := range ids {
+		above := []int64{id}
+		for dept := t.byID[id]; dept != nil && dept.ParentID != nil; dept = t.byID[*dept.ParentID] {
+			above = append(above, *dept.ParentID)
+		}
+		if i == 0 {
+			line = above
+		}
+		line = slices.DeleteFunc(line, func(id int64) bool { return !slices.Contains(above, id) })
+	}
+	if len(line) == 0 {
+		return RootDeptID
+	}
+	return line[0]
+}
+
+// Partial returns the departments of the scope that have one below them which it lacks.
+func (t *DeptTree) Partial(scope Scope) (partial []int64) {
+	var whole func(id int64) bool
+	whole = func(id int64) bool {
+		all := scope.Has(id)
+		for _, child := range t.children[id] {
+			all = whole(child) && all
+		}
+		if !all && scope.Has(id) {
+			partial = append(partial, id)
+		}
+		return all
+	}
+	whole(RootDeptID)
+	return partial
 }
 
 // RoleScope returns what the role reaches when a user of that department holds it.

@@ -6,6 +6,7 @@ import "time"
 type Change struct {
 	Object string        `json:"object" doc:"The kind of record and its name."`
 	Fields []FieldChange `json:"fields"`
+	Depts  []int64       `json:"-"` // the record's, before and after; none if it names no department
 }
 
 // FieldChange is one field before and after. A secret's values are left out.
@@ -17,22 +18,23 @@ type FieldChange struct {
 
 // OperationLog records a write or a download, refused ones too.
 type OperationLog struct {
-	ID         int64     `json:"id"`
-	CreatedAt  time.Time `json:"createdAt"`
-	RequestID  string    `json:"requestId"`
-	UserID     int64     `json:"userId"`
-	Username   string    `json:"username"`
-	DeptID     int64     `json:"deptId"`
-	TokenID    int64     `json:"tokenId,omitempty"`
-	Address    string    `json:"address"`
-	Operation  string    `json:"operation"`
-	Method     string    `json:"method"`
-	Path       string    `json:"path"`
-	Status     int       `json:"status"`
-	Code       string    `json:"code,omitempty" doc:"The problem's code, if it failed."`
-	DurationMs int64     `json:"durationMs"`
-	Object     string    `json:"object" doc:"The first record that it changed."`
-	Changes    []Change  `json:"changes,omitempty" gorm:"serializer:json"`
+	ID          int64     `json:"id"`
+	CreatedAt   time.Time `json:"createdAt"`
+	RequestID   string    `json:"requestId"`
+	UserID      int64     `json:"userId"`
+	Username    string    `json:"username"`
+	DeptID      int64     `json:"deptId" doc:"The lowest department that holds both the user and all that the row may tell of."`
+	WholeBranch bool      `json:"-"` // it also tells of departments below that one
+	TokenID     int64     `json:"tokenId,omitempty"`
+	Address     string    `json:"address"`
+	Operation   string    `json:"operation"`
+	Method      string    `json:"method"`
+	Path        string    `json:"path"`
+	Status      int       `json:"status"`
+	Code        string    `json:"code,omitempty" doc:"The problem's code, if it failed."`
+	DurationMs  int64     `json:"durationMs"`
+	Object      string    `json:"object" doc:"The first record that it changed."`
+	Changes     []Change  `json:"changes,omitempty" gorm:"serializer:json"`
 }
 
 // LoginLog records an attempt to sign in.

@@ -1,6 +1,7 @@
 package admin_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"odograph/api/apitest"
 	"odograph/job"
+	"odograph/model"
 )
 
 func TestLogsShowChangedFieldsWithinTheScopeUntilTheyAge(t *testing.T) {
@@ -38,6 +40,30 @@ func TestLogsShowChangedFieldsWithinTheScopeUntilTheyAge(t *testing.T) {
 	require.EqualValues(t, 1, s.Admin.Get("/logs/logins?username=%s", u.Name).Int("total"))
 }
 
+func TestOperationLogTellsOfNothingOutsideTheReadersScope(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	north, south := s.NewDept("North"), s.NewDept("South")
+	depot := s.NewDept("Depot", north)
+	wide := s.NewUser("wide", north, s.NewRole(5, "all", "vehicle:add", "vehicle:edit"))
+	for vin, dept := range map[string]int64{"IN-NORTH": north, "IN-DEPOT": depot, "IN-SOUTH": south} {
+		wide.Post("/vehicles", apitest.Object{"vin": vin, "deptId": dept})
+	}
+	wide.Patch("/vehicles/IN-SOUTH", apitest.Object{"deptId": north})
+	wide.Do(http.MethodPatch, "/vehicles/IN-SOUTH", apitest.Object{"fleetId": 99})
+	apitest.Eventually(t, "all are logged", func() bool { return s.Admin.Get("/logs/operations?username=wide").Int("total") == 5 })
+
+	seenFrom := func(dept int64, dataScope string) []any {
+		reader := s.NewUser(fmt.Sprint(dataScope, dept), dept, s.NewRole(5, dataScope, "log:list"))
+		return reader.Get("/logs/operations?username=wide").List("items.*.object")
+	}
+	require.ElementsMatch(t, []any{"vehicle IN-NORTH"}, seenFrom(north, "dept"))
+	require.ElementsMatch(t, []any{"vehicle IN-NORTH", "vehicle IN-DEPOT"}, seenFrom(north, "deptAndBelow"))
+	require.Empty(t, seenFrom(model.RootDeptID, "dept"))
+	require.Len(t, seenFrom(model.RootDeptID, "deptAndBelow"), 5)
+	require.EqualValues(t, 5, wide.Get("/account/operations").Int("total"))
+}
+
 func TestErrorLogHasTheCauseUnderTheRequestID(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, apitest.Real(t))
@@ -46,5 +72,11 @@ func TestErrorLogHasTheCauseUnderTheRequestID(t *testing.T) {
 	require.NotContains(t, string(failed.Body), "uploads")
 	apitest.Eventually(t, "it is logged", func() bool { return s.Admin.Get("/logs/errors").Int("total") > 0 })
 	require.Contains(t, s.Admin.Get("/logs/errors?requestId=%s", failed.Text("requestId")).Text("items.0.message"), "uploads")
-	require.Zero(t, s.ScopedUser("error:list").Get("/logs/errors").Int("total"))
+
+	reader := s.ScopedUser("error:list", "file:add")
+	wide := s.NewUser("wide", reader.DeptID, s.NewRole(5, "all", "file:add"))
+	wide.Do(http.MethodGet, "/uploads", nil).Refused(500, "internal")
+	reader.Do(http.MethodGet, "/uploads", nil).Refused(500, "internal")
+	apitest.Eventually(t, "all are logged", func() bool { return s.Admin.Get("/logs/errors").Int("total") == 3 })
+	require.Equal(t, []any{reader.Name}, reader.Get("/logs/errors").List("items.*.username"))
 }

@@ -31,6 +31,10 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"GET", "/tokens?sort=id%3BDROP", nil, 422, "unknown_sort", "name"},
 		{"GET", "/tokens?size=-1", nil, 422, "invalid_input", "size: must be at least 1"},
 		{"GET", "/tokens?size=501", nil, 422, "invalid_input", "size: must be at most 500"},
+		{"GET", "/tokens?page=99999999999", nil, 422, "invalid_input", "page: must be at most 10000000"},
+		{"GET", "/tokens?user=2", nil, 422, "unknown_parameter", "one of: userId"},
+		{"GET", "/tokens?q=100%", nil, 400, "bad_query", "%25"},
+		{"POST", "/vehicles/import?dryrun=true", "vin\nVAN-1\n", 422, "unknown_parameter", "one of: dryRun"},
 		{"GET", "/tokens/export?format=pdf", nil, 422, "unknown_format", "csv or xlsx"},
 		{"GET", "/tokens/7", nil, 404, "token_not_found", "no such"},
 		{"GET", "/nothing", nil, 404, "no_such_operation", "openapi.json"},
@@ -47,7 +51,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		require.Contains(t, reply.Text("detail"), c.detail)
 		require.Equal(t, "application/problem+json", reply.Header.Get("Content-Type"))
 	}
-	require.Zero(t, s.Admin.Get("/tokens").Int("total"))
+	require.Zero(t, s.Admin.Get("/tokens?_=1&tz=UTC").Int("total"))
+	s.Admin.WithHeader("Content-Type", "multipart/form-data; boundary=x").Do("POST", "/users/import", "--x\nusername\nann").Refused(400, "form_not_taken")
 
 	refusal := s.Anonymous().WithHeader("Accept-Language", "zh-CN").Do("POST", "/auth/login", apitest.Object{"password": "not-to-be-echoed"})
 	require.Equal(t, "username：必填", refusal.Text("detail"))
@@ -144,4 +149,29 @@ func TestEachCallerHasARateLimitOfItsOwn(t *testing.T) {
 	}
 	s.As("revoked").Do("GET", "/auth/me", nil).Refused(429, "rate_limited")
 	s.SignIn("admin", apitest.AdminPassword)
+}
+
+func TestEachCallerHasALimitOfOpenStreams(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, apitest.Settings{"http.max_streams": "2"})
+	open := func(c *apitest.Client) *http.Response {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/api/v1/live/stream", nil)
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		return response
+	}
+	first := open(s.Admin)
+	defer first.Body.Close()
+	s.Admin.Stream("/live/stream")
+	s.Admin.Do(http.MethodGet, "/auth/watch", nil).Refused(429, "too_many_streams")
+	s.As(s.Admin.NewToken("screen:view")).Stream("/live/stream")
+
+	require.NoError(t, first.Body.Close())
+	apitest.Eventually(t, "a closed stream makes room", func() bool {
+		again := open(s.Admin)
+		defer again.Body.Close()
+		return again.StatusCode == http.StatusOK
+	})
 }

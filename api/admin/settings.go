@@ -18,6 +18,12 @@ func RegisterSettings(api *rest.API, settings *setting.Service) {
 		return all.PublicSettings, err
 	})
 	rest.Register(api, model.Operation{
+		ID: "getDisplaySettings", Method: http.MethodGet, Path: "/settings/display", Access: model.SignedIn, Summary: "Get the title, time zone and map tiles",
+	}, func(ctx context.Context, _ *rest.None) (setting.PublicSettings, error) {
+		all, err := settings.Settings(ctx)
+		return all.PublicSettings, err
+	})
+	rest.Register(api, model.Operation{
 		ID: "getSettings", Method: http.MethodGet, Path: "/settings", Access: "setting:list", Summary: "Get the system settings",
 	}, func(ctx context.Context, _ *rest.None) (setting.Settings, error) { return settings.Settings(ctx) })
 	rest.Register(api, model.Operation{

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,7 +103,7 @@ func TestUnknownPhoneIsAnsweredAndLimitedLikeAKnownOne(t *testing.T) {
 func TestEachSMSLimitIsAtomicAndOutlivesRedis(t *testing.T) {
 	t.Parallel()
 	for setting, vary := range map[string]struct{ phone, address int }{
-		"phone_per_minute": {0, 1}, "phone_per_hour": {0, 1}, "phone_per_day": {0, 1}, "address_per_hour": {1, 0}, "total_per_day": {1, 1},
+		"phone_per_minute": {0, 1}, "phone_per_hour": {0, 1}, "phone_per_day": {0, 1}, "address_per_hour": {1, 0},
 	} {
 		t.Run(setting, func(t *testing.T) {
 			s := apitest.Start(t, apitest.Real(t), behindProxy, oftenSMS, apitest.Settings{"sms.webhook_url": apitest.NewWebhookMock(t).URL, "sms." + setting: "3"})
@@ -113,6 +115,33 @@ func TestEachSMSLimitIsAtomicAndOutlivesRedis(t *testing.T) {
 			require.Equal(t, map[int]int{429: 3}, atOnce(3, ask))
 		})
 	}
+}
+
+func TestDailyTotalCountsOnlyWhatIsSentAndShowsInNoReply(t *testing.T) {
+	t.Parallel()
+	s, gateway, bob := startWithSMS(t, apitest.Real(t), oftenSMS, apitest.Settings{"sms.total_per_day": "2"})
+	for range 5 {
+		askCode(s.Anonymous(), strangersPhone, "login").OK()
+	}
+	for range 2 {
+		askCode(s.Anonymous(), bobsPhone, "login").OK()
+		gateway.NextSMS()
+	}
+	require.NoError(t, s.Redis().FlushAll(t.Context()).Err())
+	require.Equal(t, askCode(s.Anonymous(), strangersPhone, "login").OK().Body, askCode(s.Anonymous(), bobsPhone, "login").OK().Body)
+	apitest.Eventually(t, "the log names the limit", func() bool { return strings.Contains(s.Output(), "sms.total_per_day") })
+	require.Zero(t, gateway.Waiting())
+	bob.Do(http.MethodPost, "/account/phone/code", apitest.Object{"phone": strangersPhone, "currentPassword": apitest.UserPassword}).Refused(429, "too_many_codes")
+}
+
+func TestSMSIsSignedWithAGeneratedSecretThatIsShownOnce(t *testing.T) {
+	t.Parallel()
+	s, gateway, _ := startWithSMS(t)
+	s.Restart()
+	shown := regexp.MustCompile(`signed with the secret (\w+)`).FindAllStringSubmatch(s.Output(), -1)
+	require.Len(t, shown, 1)
+	askCode(s.Anonymous(), bobsPhone, "login").OK()
+	require.True(t, gateway.Next().SignedWith(shown[0][1]))
 }
 
 func TestPhoneAndMailAreConfirmedByCode(t *testing.T) {

@@ -87,7 +87,10 @@ func (n *Node) wireCore(ctx context.Context) error {
 	if password != "" {
 		fmt.Fprintf(n.env.Out, "Sign in as %s with the password %s (shown only this once)\n", auth.FirstUser, password)
 	}
-	n.trail, n.notify = audit.NewTrail(n.db, n.log, n.name), notify.New(n.cfg, n.clock)
+	if err := n.ensureSMSSecret(ctx); err != nil {
+		return err
+	}
+	n.trail, n.notify = audit.NewTrail(n.db, n.auth.Depts, n.log, n.name), notify.New(n.cfg, n.clock)
 	n.tileURL = func(context.Context) string { return "" }
 	console := web.Handler(func(ctx context.Context) string { return n.tileURL(ctx) })
 	if n.front.router, err = api.NewRouter(n.cfg.HTTP.TrustedProxies, console, n.trail, n.log); err != nil {
@@ -95,13 +98,25 @@ func (n *Node) wireCore(ctx context.Context) error {
 	}
 	guards := middleware.NewGuards(n.auth, n.trail, n.db, n.cache, n.cfg.HTTP.RateLimit)
 	n.metrics.MustRegister(guards.Requests)
-	n.api = rest.New(n.front.router, guards, n.permissions, version(), n.stopping)
+	n.api = rest.New(n.front.router, guards, n.permissions, version(), n.cfg.HTTP.MaxStreams, n.stopping)
 	admin.RegisterAuth(n.api, n.auth, admin.SignInOptions{Captcha: n.cfg.Auth.Captcha, SMS: n.notify.SMSEnabled()})
 	admin.RegisterTokens(n.api, n.auth)
 	n.check(failsWith(cache.ErrDown, n.cache.Down))
 	n.check(failsWith(model.ErrDatabaseDown, n.db.Down))
 	n.run("database check", n.db.Watch)
 	return nil
+}
+
+// ensureSMSSecret gives an installation that sends SMS without sms.webhook_secret a lasting secret of its own.
+func (n *Node) ensureSMSSecret(ctx context.Context) (err error) {
+	sms, proposed := &n.cfg.SMS, rand.Text()
+	if sms.WebhookURL == "" || sms.WebhookSecret != "" {
+		return nil
+	}
+	if sms.WebhookSecret, err = n.db.Constant(ctx, "key.sms", proposed); err == nil && sms.WebhookSecret == proposed {
+		fmt.Fprintf(n.env.Out, "Posts to sms.webhook_url are signed with the secret %s (shown only this once)\n", proposed)
+	}
+	return err
 }
 
 // open lets the goroutines start and the requests in.

@@ -32,7 +32,7 @@ func (n *Node) wireOps(ctx context.Context) error {
 	}
 	admin.RegisterDicts(n.api, n.settings)
 	admin.RegisterSettings(n.api, n.settings)
-	admin.RegisterLogs(n.api, logs.New(n.db))
+	admin.RegisterLogs(n.api, logs.New(n.db, n.trail))
 	if err := n.wireFiles(ctx); err != nil {
 		return err
 	}

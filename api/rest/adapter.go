@@ -8,6 +8,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
+
+	"odograph/middleware"
+	"odograph/model"
 )
 
 // adapter puts Huma's handler on the router, behind the operation's guards.
@@ -19,11 +22,37 @@ func (a adapter) Handle(declared *huma.Operation, handler func(huma.Context)) {
 	r := declared.Metadata["route"].(route)
 	if len(r.op.Accepts) > 0 {
 		declared.RequestBody = &huma.RequestBody{Required: true, Content: binaryContent(r.op.Accepts...)}
+		for mediaType, content := range declared.RequestBody.Content {
+			content.Schema = streamedSchema(mediaType, content.Schema)
+		}
+	}
+	if r.op.Method != http.MethodGet && r.op.Access != model.Anyone {
+		declared.Parameters = append(declared.Parameters, &huma.Param{
+			Name: "Idempotency-Key", In: "header", Description: "A value of your own. The same request under it is not run again.",
+			Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(middleware.MaxIdempotencyKey)},
+		})
 	}
 	path := Prefix + strings.NewReplacer("{", ":", "}", "").Replace(declared.Path)
+	check := checkRequest(r.op, declared)
 	a.api.router.Handle(declared.Method, path, append(a.api.guards.For(r.op, r.download), func(c *gin.Context) {
+		if err := check(c.Request); err != nil {
+			middleware.Abort(c, err)
+			return
+		}
 		handler(&exchange{humaContext: humagin.NewContext(declared, c), gin: c})
 	})...)
+}
+
+// streamedSchema describes a body that its handler reads by itself, so that a generated client can send it.
+func streamedSchema(mediaType string, bytes *huma.Schema) *huma.Schema {
+	switch mediaType {
+	case jsonType:
+		object := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+		return &huma.Schema{OneOf: []*huma.Schema{object, {Type: huma.TypeArray, Items: object}}}
+	case formType:
+		return &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": bytes}, Required: []string{"file"}}
+	}
+	return bytes
 }
 
 type humaContext = huma.Context

@@ -35,6 +35,7 @@ type API struct {
 	huma     huma.API
 	router   *gin.Engine
 	guards   *middleware.Guards
+	streams  openStreams
 	stopping <-chan struct{} // ends streams, which a server's shutdown would wait for
 	document func() ([]byte, error)
 }
@@ -42,8 +43,8 @@ type API struct {
 func init() { huma.DefaultArrayNullable = false }
 
 // New makes an API on the router.
-func New(router *gin.Engine, guards *middleware.Guards, permissions *model.Permissions, version string, stopping <-chan struct{}) *API {
-	api := &API{Permissions: permissions, router: router, guards: guards, stopping: stopping}
+func New(router *gin.Engine, guards *middleware.Guards, permissions *model.Permissions, version string, maxStreams int, stopping <-chan struct{}) *API {
+	api := &API{Permissions: permissions, router: router, guards: guards, streams: openStreams{limit: maxStreams, of: map[string]int{}}, stopping: stopping}
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[model.Nullable[time.Time]](), reflect.TypeFor[time.Time]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[model.Nullable[int64]](), reflect.TypeFor[int64]())

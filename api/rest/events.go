@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -21,6 +22,33 @@ const (
 	heartbeat    = 15 * time.Second // keeps proxies from closing a quiet stream
 )
 
+var errTooManyStreams = model.TooMany("too_many_streams",
+	"you have %d event streams open, which is the most (http.max_streams); close one first", "您已打开 %d 个事件流，达到上限（http.max_streams），请先关闭一个").After(heartbeat)
+
+// openStreams counts each caller's streams on this node.
+type openStreams struct {
+	limit int
+	mu    sync.Mutex
+	of    map[string]int
+}
+
+func (o *openStreams) open(caller string) (allowed bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if allowed = o.of[caller] < o.limit; allowed {
+		o.of[caller]++
+	}
+	return allowed
+}
+
+func (o *openStreams) close(caller string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.of[caller]--; o.of[caller] == 0 {
+		delete(o.of, caller)
+	}
+}
+
 // Send puts an event on a stream. Data that is []byte is taken to be JSON already, on one line.
 type Send func(event string, data any) error
 
@@ -31,6 +59,11 @@ func Events[In, Out any](api *API, op model.Operation, handle func(context.Conte
 	declared := api.declare(route{op: &op}, http.StatusOK, contentOf[Out](api, eventsType, op.ID+"Event"))
 	serve(api, declared, func(ctx context.Context, c *gin.Context, in *In) error {
 		s := &stream{api: api, op: &op, c: c, request: model.RequestOf(ctx)}
+		caller := middleware.CallerKey(s.request)
+		if !api.streams.open(caller) {
+			return errTooManyStreams.With(api.streams.limit)
+		}
+		defer api.streams.close(caller)
 		for {
 			changed, err := s.run(ctx, func(ctx context.Context, send Send) error { return handle(ctx, in, send) })
 			switch {

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -21,7 +22,7 @@ var (
 
 // wordings gives Huma's messages, by how they start, in both languages. The rest of a message fills %s.
 var wordings = []struct{ start, en, zh string }{
-	{"unexpected property", "is not a field that can be sent here%s", "不是可提交的字段%s"},
+	{"unexpected property", "is not a field that can be sent here; /api/v1/openapi.json lists them%s", "不是可提交的字段%s"},
 	{"expected length >= ", "needs at least %s characters", "至少需要 %s 个字符"},
 	{"expected length <= ", "may have at most %s characters", "最多 %s 个字符"},
 	{"expected number >= ", "must be at least %s", "不能小于 %s"},
@@ -32,6 +33,8 @@ var wordings = []struct{ start, en, zh string }{
 	{"expected value to be one of ", "must be one of %s", "必须是 %s 之一"},
 	{"expected string to be RFC 3339 date-time", "must be a time such as 2027-01-02T08:00:00Z%s", "必须是形如 2027-01-02T08:00:00Z 的时间%s"},
 	{"invalid date/time", "must be a time such as 2027-01-02T08:00:00Z, with a + written as %%2B%.0s", "必须是形如 2027-01-02T08:00:00Z 的时间%.0s"},
+	{"expected integer", "must be a whole number, without quotation marks%s", "必须是整数%s"},
+	{"expected boolean", "must be true or false, without quotation marks%s", "必须是 true 或 false%s"},
 	{"expected string to be ", "must be %s", "格式不正确，应为：%s"},
 }
 
@@ -75,8 +78,16 @@ func fieldError(detail *huma.ErrorDetail) *model.Error {
 	}
 	for _, wording := range wordings {
 		if rest, ok := strings.CutPrefix(detail.Message, wording.start); ok {
-			return model.Invalid("invalid_input", wording.en, wording.zh).With(rest).At(field)
+			return model.Invalid("invalid_input", wording.en, wording.zh).With(plain(rest)).At(field)
 		}
 	}
 	return errOther.With(model.Clip(detail.Message, 200)).At(field)
+}
+
+// plain writes 1e+07 out, and takes the quotation marks off a list of choices.
+func plain(text string) string {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return strings.Trim(text, `"`)
 }

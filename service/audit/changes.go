@@ -25,6 +25,11 @@ func Record(ctx context.Context, object string, before, after any) {
 	all := maps.Clone(was)
 	maps.Copy(all, is)
 	change := model.Change{Object: object, Fields: []model.FieldChange{}}
+	for _, side := range []map[string]any{was, is} {
+		if dept, named := side["deptId"].(float64); named {
+			change.Depts = append(change.Depts, int64(dept))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		switch {
 		case name == "createdAt", name == "updatedAt", reflect.DeepEqual(was[name], is[name]):

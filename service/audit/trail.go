@@ -18,14 +18,15 @@ const writeTimeout = time.Minute
 // Trail writes the logs.
 type Trail struct {
 	db       *store.DB
+	depts    func(context.Context) (*model.DeptTree, error)
 	log      *slog.Logger
 	node     string
 	failures *rate.Limiter // a fault that fails every request must not also flood the logs
 }
 
 // NewTrail makes the trail of one node.
-func NewTrail(db *store.DB, log *slog.Logger, node string) *Trail {
-	return &Trail{db: db, log: log, node: node, failures: rate.NewLimiter(5, 100)}
+func NewTrail(db *store.DB, depts func(context.Context) (*model.DeptTree, error), log *slog.Logger, node string) *Trail {
+	return &Trail{db: db, depts: depts, log: log, node: node, failures: rate.NewLimiter(5, 100)}
 }
 
 // Operation stores the row of the context's request, once it has been answered.
@@ -33,9 +34,10 @@ func (t *Trail) Operation(ctx context.Context, op *model.Operation, path string,
 	request := model.RequestOf(ctx)
 	caller := request.Caller
 	row := model.OperationLog{
-		RequestID: request.ID, UserID: caller.UserID, Username: caller.Username, DeptID: caller.DeptID, TokenID: caller.TokenID,
+		RequestID: request.ID, UserID: caller.UserID, Username: caller.Username, TokenID: caller.TokenID,
 		Address: request.Address, Operation: op.ID, Method: op.Method, Path: model.Clip(path, 255), Status: status, DurationMs: took.Milliseconds(),
 	}
+	row.DeptID, row.WholeBranch = t.file(context.WithoutCancel(ctx), concerned(request, op))
 	if request.Failure != nil {
 		row.Code = request.Failure.Code
 	} else if len(request.Changes) > 0 {
@@ -55,7 +57,7 @@ func (t *Trail) Failure(ctx context.Context, method, path string) {
 	request := model.RequestOf(ctx)
 	t.log.Error("a request failed", "request", request.ID, "method", method, "path", path, "error", request.Failure)
 	_ = t.store(ctx, &model.ErrorLog{ // it is in the process's log either way
-		RequestID: request.ID, Node: t.node, Username: request.Caller.Username, DeptID: request.Caller.DeptID, Address: request.Address,
+		RequestID: request.ID, Node: t.node, Username: request.Caller.Username, DeptID: errorDept(request.Caller), Address: request.Address,
 		Method: model.Clip(method, 8), Path: model.Clip(path, 255), Message: model.Clip(request.Failure.Error(), 16_000),
 	})
 }

@@ -1,5 +1,6 @@
 // Package logs reads the logs of operations, sign-ins and errors. It promises that a caller sees only the
-// rows of users who were in their scope at the time. Nothing here changes a row: only their age removes them.
+// rows of users who were in their scope at the time, and none that tells of a record outside it.
+// Nothing here changes a row: only their age removes them.
 package logs
 
 import (
@@ -9,17 +10,19 @@ import (
 	"gorm.io/gorm"
 
 	"odograph/model"
+	"odograph/service/audit"
 	"odograph/service/store"
 )
 
 // Service reads the logs.
 type Service struct {
 	db     *store.DB
+	trail  *audit.Trail
 	totals *store.Totals
 }
 
 // New makes the service.
-func New(db *store.DB) *Service { return &Service{db, store.NewTotals()} }
+func New(db *store.DB, trail *audit.Trail) *Service { return &Service{db, trail, store.NewTotals()} }
 
 // Query holds the filters that all logs have.
 type Query struct {
@@ -61,7 +64,11 @@ func (s *Service) newestFirst(search ...string) store.Listing {
 
 // Operations lists writes and downloads.
 func (s *Service) Operations(ctx context.Context, q OperationQuery) (model.Page[model.OperationLog], error) {
-	query := store.Filter(s.narrowed(ctx, "log:list", q.Query), "operation = ?", q.Operation)
+	query, err := s.trail.Readable(ctx, s.narrowed(ctx, "log:list", q.Query), model.ScopeOf(ctx, "log:list"))
+	if err != nil {
+		return model.Page[model.OperationLog]{}, err
+	}
+	query = store.Filter(query, "operation = ?", q.Operation)
 	query = store.Filter(query, "request_id = ?", strings.TrimSpace(q.RequestID))
 	switch q.Succeeded {
 	case "true":
