@@ -37,6 +37,8 @@ func TestUsersAreImportedWholeOrNotAtAll(t *testing.T) {
 		require.EqualValues(t, 3, again.Int("unchanged"), "%s: %s", format, again.Body)
 	}
 
+	require.EqualValues(t, 1, s.Admin.Post("/users/import", "username,roles\nbea,Fleet\u00a0operator\n").Int("updated"))
+
 	manager := s.UserIn(north, "user:add", "user:edit")
 	refused := manager.Post("/users/import", "username,deptId,roles,password\nnew\nbea\nfar,1\nboss,,Administrator\nann,,,taken-over\n")
 	require.Equal(t, []any{"username_taken", "dept_not_found", "stronger_role", "user_has_more"}, refused.List("errors.*.code"))

@@ -37,7 +37,7 @@ func columnOf(field string) string {
 	return cmp.Or(map[string]string{"roleIds": "roles", "postIds": "posts"}[field], field)
 }
 
-// names finds what the rows of a file refer to. Its keys are in lower case.
+// names finds what the rows of a file refer to. Its keys come from nameKey.
 type names struct {
 	users        map[string]model.User
 	roles, posts map[string]int64
@@ -45,10 +45,13 @@ type names struct {
 	seen         map[string]int     // the row of each user name so far
 }
 
+// nameKey ignores case and the kind of white space: a pasted name often has a no-break space.
+func nameKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
 func readNames(tx *store.Tx, a *auth.Authority, rows []sheet.Row) (*names, error) {
 	n := &names{users: map[string]model.User{}, roles: map[string]int64{}, posts: map[string]int64{}, depts: map[string][]int64{}, seen: map[string]int{}}
 	for _, role := range a.Roles {
-		n.roles[strings.ToLower(role.Name)] = role.ID
+		n.roles[nameKey(role.Name)] = role.ID
 	}
 	for _, dept := range a.Depts.All {
 		spellings := []string{dept.Name}
@@ -56,7 +59,7 @@ func readNames(tx *store.Tx, a *auth.Authority, rows []sheet.Row) (*names, error
 			spellings = append(spellings, a.Depts.Get(*dept.ParentID).Name+"/"+dept.Name)
 		}
 		for _, name := range spellings {
-			n.depts[strings.ToLower(name)] = append(n.depts[strings.ToLower(name)], dept.ID)
+			n.depts[nameKey(name)] = append(n.depts[nameKey(name)], dept.ID)
 		}
 	}
 	var posts []model.Post
@@ -64,7 +67,7 @@ func readNames(tx *store.Tx, a *auth.Authority, rows []sheet.Row) (*names, error
 		return nil, err
 	}
 	for _, post := range posts {
-		n.posts[strings.ToLower(post.Name)] = post.ID
+		n.posts[nameKey(post.Name)] = post.ID
 	}
 	usernames := make([]string, len(rows))
 	for i, row := range rows {
@@ -108,7 +111,7 @@ func (n *names) fill(user *model.User, row sheet.Row, a *auth.Authority, permiss
 }
 
 func (n *names) fillDept(user *model.User, name, idText string, reached func(int64) bool) error {
-	matches := slices.DeleteFunc(slices.Clone(n.depts[strings.ToLower(name)]), func(id int64) bool { return !reached(id) })
+	matches := slices.DeleteFunc(slices.Clone(n.depts[nameKey(name)]), func(id int64) bool { return !reached(id) })
 	id, _ := strconv.ParseInt(idText, 10, 64) // 0 is no department's
 	switch {
 	case idText != "" && !reached(id):
@@ -130,11 +133,11 @@ func (n *names) fillDept(user *model.User, name, idText string, reached func(int
 
 // idsOf reads one name, or several with commas or semicolons between them.
 func idsOf(cell string, known map[string]int64, unknown *model.Error) (ids []int64, err error) {
-	if id, found := known[strings.ToLower(cell)]; found {
+	if id, found := known[nameKey(cell)]; found {
 		return []int64{id}, nil
 	}
 	for _, name := range strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(",;，；、", r) }) {
-		id, found := known[strings.ToLower(strings.TrimSpace(name))]
+		id, found := known[nameKey(name)]
 		if !found {
 			return nil, unknown.With(strconv.Quote(strings.TrimSpace(name)))
 		}
