@@ -43,6 +43,12 @@ func RegisterAlarms(api *rest.API, s *alarm.Service) {
 	}, func(ctx context.Context, in *rest.Body[alarm.Acknowledgement]) error {
 		return s.Acknowledge(ctx, in.Body)
 	})
+	rest.Action(api, model.Operation{
+		ID: "clearAlarms", Method: http.MethodPost, Path: "/alarms/clear", Access: alarm.PermAcknowledge, Summary: "Clear alarms by hand",
+		Description: "This acknowledges them too. A rule raises no other for the vehicle until its condition has ended and begun again.",
+	}, func(ctx context.Context, in *rest.Body[alarm.Acknowledgement]) error {
+		return s.Clear(ctx, in.Body)
+	})
 
 	rest.Register(api, model.Operation{
 		ID: "getAlarmFeed", Method: http.MethodGet, Path: "/alarms/feed", Access: alarm.FeedAccess,

@@ -69,6 +69,7 @@ type turn struct {
 	rulesChanged                bool    // since the last write
 	edited                      []int64 // vehicles, since the last write
 	checkpointAt                time.Time
+	checkpointDue               bool
 	offline, ending             sweep
 }
 
@@ -103,6 +104,9 @@ func (t *turn) step(ctx context.Context, batches []*journal.Batch, _ bool) error
 		}
 	}
 	if err := t.endReplay(ctx, t.reader.Position()); err != nil || t.replaying {
+		return err
+	}
+	if err := t.dismiss(ctx); err != nil {
 		return err
 	}
 	t.releaseUncovered()
@@ -162,7 +166,9 @@ func (t *turn) endReplay(ctx context.Context, seq uint64) error {
 	}
 	for _, marks := range t.marked() {
 		for i := range marks {
-			marks[i].Alarm = 0
+			if marks[i].Alarm != dismissed {
+				marks[i].Alarm = 0
+			}
 		}
 	}
 	t.replaying, t.lastChange = false, t.stored.LastChange
@@ -193,12 +199,12 @@ func (t *turn) write(ctx context.Context) error {
 	next := t.stored
 	next.Through, next.LastChange = max(next.Through, t.reader.Position()), t.lastChange
 	gap := min(max(time.Duration(t.changedPages())*checkpointGapPerPage, minCheckpointGap), maxCheckpointGap)
-	checkpoint := next.Through > next.Checkpoint && time.Since(t.checkpointAt) >= gap
+	checkpoint := t.checkpointDue || next.Through > next.Checkpoint && time.Since(t.checkpointAt) >= gap
 	if !checkpoint && !t.rulesChanged && len(t.raised)+len(t.cleared)+len(t.edited) == 0 {
 		return nil
 	}
 	if checkpoint {
-		next.Checkpoint, t.checkpointAt = next.Through, time.Now()
+		next.Checkpoint, t.checkpointAt, t.checkpointDue = next.Through, time.Now(), false
 	}
 	err := t.DB.Tx(ctx, func(tx *store.Tx) error {
 		if update := tx.Model(&next).Where("turn = ?", next.Turn).Updates(&next); update.Error != nil {
@@ -235,7 +241,12 @@ func (t *turn) writeAlarms(tx *store.Tx) error {
 	// A vehicle takes its alarms along to its new department.
 	const dept = "(SELECT v.dept_id FROM vehicles v WHERE v.id = alarms.vehicle_id)"
 	for some := range slices.Chunk(t.edited, writeRows) {
-		if err := tx.Exec("UPDATE alarms SET dept_id = "+dept+" WHERE vehicle_id IN ? AND dept_id <> "+dept, some).Error; err != nil {
+		moved := tx.Exec("UPDATE alarms SET dept_id = "+dept+" WHERE vehicle_id IN ? AND dept_id <> "+dept, some)
+		err := moved.Error
+		if moved.RowsAffected > 0 {
+			err = tx.Recount("alarms")
+		}
+		if err != nil {
 			return err
 		}
 	}

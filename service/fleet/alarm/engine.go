@@ -158,9 +158,11 @@ func (e *engine) raise(id int64, r *activeRule, m *mark, at int64, subject, valu
 
 func (e *engine) clear(m *mark, at int64, by string) {
 	at = max(at, m.Flipped)
-	e.lastChange++
-	ended := time.UnixMilli(at).UTC()
-	e.cleared = append(e.cleared, Alarm{ID: m.Alarm, RuleID: m.Rule, RaisedAt: ended, ClearedAt: &ended, ClearedBy: by, ClearedChange: e.lastChange})
+	if m.Alarm != dismissed {
+		e.lastChange++
+		ended := time.UnixMilli(at).UTC()
+		e.cleared = append(e.cleared, Alarm{ID: m.Alarm, RuleID: m.Rule, RaisedAt: ended, ClearedAt: &ended, ClearedBy: by, ClearedChange: e.lastChange})
+	}
 	m.Alarm, m.Since, m.Flipped = 0, 0, at
 }
 
