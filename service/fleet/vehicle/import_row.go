@@ -14,7 +14,7 @@ var importColumns = []sheet.Column{
 	{Name: "vin", Required: true, Aliases: []string{"vin number", "vin code", "vehicle identification number", "chassis number", "车架号", "vin码", "vin号", "车辆识别码", "车辆识别代号"}},
 	{Name: "secret", Aliases: []string{"密钥", "设备密钥"}},
 	{Name: "deptId", Aliases: []string{"department id", "部门id", "部门编号"}},
-	{Name: "dept", Aliases: []string{"department", "dept name", "部门", "部门名称", "所属部门"}},
+	{Name: "dept", Aliases: []string{"department", "dept name", "branch", "部门", "部门名称", "所属部门", "分公司"}},
 	{Name: "fleetId", Aliases: []string{"车队id", "车队编号"}},
 	{Name: "fleet", Aliases: []string{"fleet name", "车队", "车队名称", "所属车队"}},
 	{Name: "plate", Aliases: []string{"license plate", "licence plate", "number plate", "plate number", "plate no", "registration", "车牌", "车牌号", "车牌号码"}},
