@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import vue from '@vitejs/plugin-vue'
 import { defineConfig, type Plugin } from 'vite'
+import { elementPlus } from './elementPlus.ts'
 
 /** What `build.license` cannot find: the terms of files that are not scripts, and ECharts' NOTICE. */
 function notices(): Plugin {
@@ -20,8 +21,12 @@ function notices(): Plugin {
   }
 }
 
+/** The larger components, Element Plus's and the kit's. They load with the first page that shows them. */
+const forSomePages =
+  /components\/(table|pagination|date-picker|date-picker-panel|time-picker|upload|slider|tabs|progress)\/(?!style)|kit\/(\w*[Tt]able|RowActions|DatePicker|PeriodPicker|Sheet|index)/
+
 export default defineConfig({
-  plugins: [vue(), notices()],
+  plugins: [vue(), elementPlus(), notices()],
   resolve: {
     alias: { '@': '/src' },
     // The bundle is committed, so its bytes must not depend on where node_modules really lies.
@@ -32,7 +37,7 @@ export default defineConfig({
   build: {
     license: { fileName: 'licenses.txt' },
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 1500,
+    chunkSizeWarningLimit: 700,
     rolldownOptions: {
       checks: { invalidAnnotation: false, pluginTimings: false },
       output: {
@@ -41,10 +46,12 @@ export default defineConfig({
         assetFileNames: 'assets/[hash][extname]',
         // Libraries get chunks of their own, so that a change to a page leaves them cached and unchanged in git.
         codeSplitting: {
+          includeDependenciesRecursively: false,
           groups: [
-            { name: 'charts', test: /node_modules\/(echarts|zrender)\// },
-            { name: 'leaflet', test: /node_modules\/leaflet\// },
-            { name: 'libraries', test: /node_modules\//, tags: ['$initial'] },
+            { name: 'charts', test: /node_modules\/(echarts|zrender|tslib)\// },
+            { name: 'leaflet', test: /node_modules\/(leaflet|gcoord|topojson-client|world-atlas)\// },
+            { name: 'libraries', test: (id) => /node_modules\/|element-plus-styles/.test(id) && !forSomePages.test(id) },
+            { name: 'kit', test: (id) => /src\/(kit|api|styles)\//.test(id) && !forSomePages.test(id) },
           ],
         },
       },

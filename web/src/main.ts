@@ -1,12 +1,11 @@
-import 'element-plus/dist/index.css'
+import 'virtual:element-plus-styles'
 import 'element-plus/theme-chalk/dark/css-vars.css'
 import './styles/theme.css'
 import './styles/base.css'
 
-import ElementPlus from 'element-plus'
 import { createPinia } from 'pinia'
 import { createApp } from 'vue'
 import App from './App.vue'
 import { router } from './router'
 
-createApp(App).use(createPinia()).use(router).use(ElementPlus).mount('#app')
+createApp(App).use(createPinia()).use(router).mount('#app')
