@@ -1,7 +1,15 @@
-import { createRouter, createWebHistory, START_LOCATION, type RouteComponent, type RouteRecordRaw } from 'vue-router'
+import {
+  createRouter,
+  createWebHistory,
+  isNavigationFailure,
+  NavigationFailureType,
+  START_LOCATION,
+  type RouteComponent,
+  type RouteRecordRaw,
+} from 'vue-router'
 import { login } from '@/api/send'
 import { loadDisplay, notifyProblem, useSession } from '@/kit'
-import { destination } from '@/kit/urlState'
+import { destination, stateOf } from '@/kit/urlState'
 import AppShell from '@/shell/AppShell.vue'
 import NotFound from '@/shell/NotFound.vue'
 import SignIn from '@/shell/SignIn.vue'
@@ -32,7 +40,7 @@ export const router = createRouter({
 
 router.beforeEach(async (to, from) => {
   const session = useSession()
-  destination.path = to.path
+  Object.assign(destination, { path: to.path, query: stateOf(to.query) })
   if (from === START_LOCATION && !to.redirectedFrom) {
     // Without the display settings the defaults serve, and the page's own requests will name the trouble.
     await Promise.allSettled([loadDisplay(), to.meta.signedIn || to.path === '/sign-in' ? session.resume() : undefined])
@@ -43,8 +51,11 @@ router.beforeEach(async (to, from) => {
   return true
 })
 
-router.afterEach((to) => {
-  if (destination.path === to.path) destination.path = router.currentRoute.value.path
+router.afterEach((to, _, failure) => {
+  // A navigation that a newer one has cancelled leaves the destination to that one.
+  if (destination.path !== to.path || isNavigationFailure(failure, NavigationFailureType.cancelled)) return
+  const { path, query } = router.currentRoute.value
+  Object.assign(destination, { path, query: stateOf(query) })
 })
 
 // After an upgrade the files of the pages that were not yet opened are gone; a full load finds the new ones.

@@ -19,7 +19,7 @@ const open = ref(false)
     @before-enter="reload"
   >
     <template #reference>
-      <el-badge :value="data?.new" :hidden="!data?.new" :offset="[-14, 6]">
+      <el-badge :value="data?.new" :hidden="!data?.new" class="alarm-bell">
         <IconButton icon="Bell" :label="t('bell', { count: data?.new ?? 0 })" />
       </el-badge>
     </template>
@@ -31,3 +31,19 @@ const open = ref(false)
     </LoadState>
   </el-popover>
 </template>
+
+<style scoped>
+/* The count grows to the right from the bell's shoulder, so that it never hides the bell. */
+.alarm-bell {
+  --el-badge-size: 15px;
+  --el-badge-font-size: 10px;
+  --el-badge-padding: 4px;
+  margin-right: 4px;
+}
+.alarm-bell :deep(.el-badge__content.is-fixed) {
+  inset: -2px auto auto 19px;
+  transform: none;
+  color: var(--on-tone);
+  pointer-events: none;
+}
+</style>

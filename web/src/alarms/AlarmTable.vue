@@ -35,11 +35,11 @@ const lasted = ({ raisedAt, clearedAt }: Alarm) => clearedAt && formatDuration(D
 const columns: Column<Alarm>[] = [
   { key: 'raisedAt', label: t('raisedAt'), kind: 'time', sortable: true },
   ...(vin ? [] : [vehicle]),
-  { key: 'ruleName', label: t('rule'), width: 130 },
-  { key: 'what', label: t('what'), text: describe, width: 180 },
+  { key: 'ruleName', label: t('rule'), width: 110 },
+  { key: 'what', label: t('what'), text: describe, width: 150 },
   { key: 'severity', label: t('severity'), tag: severityTag, width: 100 },
-  { key: 'state', label: common('status'), tag: stateTag, width: 140 },
-  { key: 'lasted', label: t('lasted'), text: lasted, hidden: !vin, width: 90 },
+  { key: 'state', label: common('status'), tag: stateTag, width: 128 },
+  { key: 'lasted', label: t('lasted'), text: lasted, hidden: !vin, width: 76 },
   { key: 'clearedAt', label: t('clearedAt'), kind: 'time', hidden: true },
   { key: 'clearedBy', label: t('clearedBy'), text: (alarm) => t.of(alarm.clearedBy ?? '', 'by.'), hidden: true },
   {
@@ -47,12 +47,12 @@ const columns: Column<Alarm>[] = [
     label: t('acknowledgedBy'),
     text: (alarm) => [alarm.acknowledgedBy, alarm.note].filter(Boolean).join(': '),
     hidden: !vin,
-    width: 150,
+    width: 136,
   },
 ]
 const filters: Filter[] = [
   { key: 'state', label: common('status'), options: choices('state.', ['new', 'open', 'unacknowledged', 'cleared']) },
-  ...(!vin && can('vehicle:list') ? [{ key: 'vin', label: common('vehicle'), type: 'vehicle' as const }] : []),
+  ...(!vin ? [{ key: 'vin', label: common('vehicle'), type: 'vehicle' as const }] : []),
   ...(can('rule:list') ? [{ key: 'ruleId', label: t('rule'), from: '/alarm-rules' }] : []),
   { key: 'kind', label: t('kind'), options: choices('kind.', kinds) },
   { key: 'severity', label: t('severity'), options: choices('severity.', severities) },

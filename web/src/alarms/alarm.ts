@@ -1,4 +1,5 @@
-import { api, formatTime, useLoad, type Schema, type Tone } from '@/kit'
+import { api, formatTime, useLoad, withUnit, type Schema, type Tone } from '@/kit'
+import { fieldName, fieldUnit } from '@/live/telemetry'
 import t from './alarms.messages'
 
 export type Alarm = Schema<'Alarm'>
@@ -18,7 +19,11 @@ export function stateTag(alarm: Alarm): { text: string; tone: Tone } {
   return alarm.acknowledgedAt ? { text: t('state.acknowledged'), tone: 'warning' } : { text: t('state.new'), tone: 'danger' }
 }
 
-export const describe = ({ kind, subject, value }: Alarm): string =>
-  t(`what.${kind}`, { subject, value, time: formatTime(value) })
+export function describe({ kind, subject, value }: Alarm): string {
+  // The value is not rounded: 19.96 would read as the 20 that it fell below.
+  if (kind === 'threshold')
+    return t('what.threshold', { subject: fieldName(subject), value: withUnit(value, fieldUnit(subject)) })
+  return t(`what.${kind}`, { subject, time: formatTime(value) })
+}
 
 export const useAlarmFeed = (every: number) => useLoad(() => api.get('/alarms/feed'), { every })

@@ -18,6 +18,9 @@ for (const type of ['pointerdown', 'keydown', 'wheel']) {
   addEventListener(type, () => (touchedAt = Date.now()), { capture: true, passive: true })
 }
 
+/** How many requests that may have changed something have ended. */
+export let writes = 0
+
 /** The last write that got no answer. Sent again it keeps its key, so it cannot take effect twice. */
 let unanswered: { write: string; key: string } | undefined
 
@@ -38,6 +41,7 @@ export async function send(request: Request): Promise<Response> {
   if (attempt) request.headers.set('Idempotency-Key', attempt.key)
 
   const response = await fetch(request).catch(() => undefined)
+  if (request.method !== 'GET') writes++
   if (attempt) unanswered = !response || response.status === 502 || response.status === 504 ? attempt : undefined
   if (!response) throw new Problem(0, 'unreachable', common('unreachable'))
   if (response.ok) return response

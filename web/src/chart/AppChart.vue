@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { useElementSize } from '@vueuse/core'
 import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue'
-import { palette } from '@/kit'
-import { createChart, completed, type ChartOption } from './echarts'
+import { LoadState, palette, useLoad } from '@/kit'
+import type { Chart, ChartOption } from './echarts'
 
 /** An ECharts chart in the console's theme. With `selectable`, dragging across it picks a stretch of the x axis. */
 const props = withDefaults(defineProps<{ option: ChartOption; label: string; height?: string; selectable?: boolean }>(), {
@@ -10,22 +10,23 @@ const props = withDefaults(defineProps<{ option: ChartOption; label: string; hei
 })
 const emit = defineEmits<{ select: [from: number, to: number] }>()
 
+// ECharts is the largest script of all, so the rest of a page does not wait for it.
+const { data: echarts, loading, error } = useLoad(() => import('./echarts'))
+const reloadPage = () => location.reload()
 const element = useTemplateRef('element')
 const size = useElementSize(element)
-const chart = shallowRef<ReturnType<typeof createChart>>()
+const chart = shallowRef<Chart>()
 const hasRoom = computed(() => size.width.value > 0 && size.height.value > 0)
 
-watch([hasRoom, palette], (_, __, onCleanup) => {
-  if (!hasRoom.value || !element.value) return
-  const created = (chart.value = createChart(element.value))
+watch([echarts, hasRoom, palette], (_, __, onCleanup) => {
+  if (!echarts.value || !hasRoom.value || !element.value) return
+  const created = (chart.value = echarts.value.createChart(element.value))
   onCleanup(() => {
     chart.value = undefined
     created.dispose()
   })
 })
-watch([chart, () => props.option], () =>
-  chart.value?.setOption(completed(props.option), { replaceMerge: ['series', 'xAxis', 'yAxis'] }),
-)
+watch([chart, () => props.option], () => chart.value && echarts.value?.draw(chart.value, props.option))
 watch([size.width, size.height], () => hasRoom.value && chart.value?.resize())
 
 /** Both ends of a drag, in pixels from the left. */
@@ -49,8 +50,10 @@ function finish() {
 </script>
 
 <template>
-  <div class="app-chart" :class="{ selectable }" :style="{ height }" role="img" :aria-label="label">
+  <div class="app-chart" :class="{ selectable }" :style="{ height }" role="img" :aria-label="label" :aria-busy="loading">
+    <LoadState v-if="error" :error @retry="reloadPage" />
     <div
+      v-else
       ref="element"
       @pointerdown="begin"
       @pointermove="drag && (drag.end = pixelOf($event))"

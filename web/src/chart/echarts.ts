@@ -1,12 +1,9 @@
-import { BarChart, LineChart, PieChart, type BarSeriesOption, type LineSeriesOption, type PieSeriesOption } from 'echarts/charts'
+import { BarChart, LineChart, type BarSeriesOption, type LineSeriesOption } from 'echarts/charts'
 import {
-  DataZoomInsideComponent,
   GridComponent,
   LegendComponent,
   MarkAreaComponent,
-  MarkLineComponent,
   TooltipComponent,
-  type DataZoomComponentOption,
   type GridComponentOption,
   type LegendComponentOption,
   type TooltipComponentOption,
@@ -15,17 +12,10 @@ import { init, use, type ComposeOption } from 'echarts/core'
 import { CanvasRenderer } from 'echarts/renderers'
 import { language, palette } from '@/kit'
 
-use([BarChart, LineChart, PieChart, CanvasRenderer])
-use([DataZoomInsideComponent, GridComponent, LegendComponent, MarkAreaComponent, MarkLineComponent, TooltipComponent])
+use([BarChart, LineChart, CanvasRenderer, GridComponent, LegendComponent, MarkAreaComponent, TooltipComponent])
 
 export type ChartOption = ComposeOption<
-  | BarSeriesOption
-  | LineSeriesOption
-  | PieSeriesOption
-  | DataZoomComponentOption
-  | GridComponentOption
-  | LegendComponentOption
-  | TooltipComponentOption
+  BarSeriesOption | LineSeriesOption | GridComponentOption | LegendComponentOption | TooltipComponentOption
 >
 
 function theme() {
@@ -62,8 +52,11 @@ function theme() {
 
 export const createChart = (element: HTMLElement) => init(element, theme(), { locale: language.value.toUpperCase() })
 
+export type Chart = ReturnType<typeof createChart>
+
 /** A tooltip is drawn on the canvas: as HTML it would need inline styles, and could carry users' text as markup. */
-export function completed(option: ChartOption): ChartOption {
-  const tooltip = { trigger: option.xAxis ? 'axis' : 'item', confine: true, ...option.tooltip, renderMode: 'richText' } as const
-  return { animation: false, ...(option.legend && { grid: { top: 32 } }), ...option, tooltip }
+export function draw(chart: Chart, option: ChartOption): void {
+  const tooltip = { trigger: 'axis', confine: true, ...option.tooltip, renderMode: 'richText' } as const
+  const whole = { animation: false, ...(option.legend && { grid: { top: 32 } }), ...option, tooltip }
+  chart.setOption(whole, { replaceMerge: ['series', 'xAxis', 'yAxis'] })
 }

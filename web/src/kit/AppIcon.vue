@@ -2,7 +2,7 @@
 import type { Component } from 'vue'
 import { icons } from './icons'
 
-/** `name` is an Element Plus icon's, as a menu row holds it. */
+/** `name` is one of iconSet.ts, as a menu row holds it. */
 defineProps<{ name?: string }>()
 const known: Record<string, Component | undefined> = icons
 </script>

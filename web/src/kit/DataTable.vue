@@ -1,5 +1,4 @@
 <script setup lang="ts" generic="Row extends object">
-import { useLocalStorage } from '@vueuse/core'
 import { computed, shallowRef, useTemplateRef, watch } from 'vue'
 import { request } from '@/api/client'
 import DataAge from './DataAge.vue'
@@ -9,14 +8,17 @@ import LoadState from './LoadState.vue'
 import TableFilters from './TableFilters.vue'
 import TableGrid from './TableGrid.vue'
 import TableTools from './TableTools.vue'
+import TreeToggle from './TreeToggle.vue'
 import { common } from './common.messages'
 import { narrowScreen } from './display'
 import type { Field, Model } from './fields'
+import { formatNumber } from './format'
 import { icons } from './icons'
 import t from './kit.messages'
 import { can } from './session'
 import type { Action, Column } from './table'
 import { deleteActions, perform } from './tableActions'
+import { useColumnChoice } from './tableColumns'
 import { useTableRows, type RowSource } from './tableRows'
 
 /** The one table. README.md describes its properties and slots. */
@@ -50,26 +52,22 @@ const props = withDefaults(
   >(),
   { rowKey: 'id', search: '', editable: undefined },
 )
-const emit = defineEmits<{ saved: [reply: Model[string], edited: Row | undefined] }>()
+const emit = defineEmits<{
+  saved: [reply: Model[string], edited: Row | undefined]
+  /** The newest answer, or nothing after a failure, for what a page shows beside the table. */
+  loaded: [reply: Model[string]]
+}>()
 const slots = defineSlots<{ [name: string]: (props: { row: Row; model: Model }) => unknown }>()
 
 const nameOf = (row: Row) =>
   props.rowName?.(row) ?? String(props.columns[0]?.text?.(row) ?? (row as Model)[props.columns[0]?.key ?? ''])
 const pathOf = (row: Row) => `${props.path}/${encodeURIComponent((row as Model)[props.rowKey])}`
-const { data, error, loading, updatedAt, reload, state, query, page, size, sort, filtered, narrow, turnTo, clearFilters } =
-  useTableRows<Row>(props, nameOf)
+const table = useTableRows<Row>(props, nameOf)
+const { data, error, loading, updatedAt, reload, state, query, page, size, sort, filtered, narrow, turnTo, clearFilters } = table
+const { branches, toggle, reveal } = table.tree
+watch([data, error], () => emit('loaded', error.value ? undefined : data.value))
 
-/** Only the user's own choices are kept, so a column that a later version adds appears as it was meant to. */
-const choices = useLocalStorage<Record<string, boolean>>(
-  `odograph.columns.${props.path.replace(/\/.*\//, '/*/')}`,
-  {},
-  { writeDefaults: false },
-)
-const shownColumns = computed(() => props.columns.filter((column) => choices.value[column.key] ?? !column.hidden))
-const shownKeys = computed({
-  get: () => shownColumns.value.map((column): string => column.key),
-  set: (keys) => (choices.value = Object.fromEntries(props.columns.map((column) => [column.key, keys.includes(column.key)]))),
-})
+const { shownColumns, shownKeys } = useColumnChoice<Row>(props)
 
 const form = useTemplateRef<{ add: (initial?: object) => void; edit: (row: Row) => void }>('form')
 const editing = shallowRef<Row>()
@@ -91,9 +89,10 @@ function edit(row: Row) {
   form.value?.edit(row)
 }
 
-function saved(reply: unknown) {
+async function saved(reply: Model[string]) {
   emit('saved', reply, editing.value)
-  void reload()
+  await reload()
+  reveal(reply?.id)
 }
 
 const removal = computed(() =>
@@ -125,12 +124,13 @@ async function run<Target>(action: Action<Target>, target: Target) {
 
 const slotsFor = (pattern: RegExp) => Object.keys(slots).filter((name) => pattern.test(name))
 const noScope = {} as { row: Row; model: Model }
-defineExpose({ reload, add, edit, query })
+defineExpose({ reload, add })
 </script>
 
 <template>
   <section class="panel data-table">
     <div class="table-bar">
+      <slot name="bar" v-bind="noScope" />
       <TableFilters :filters="filters ?? []" :state :search @change="narrow" />
       <div class="row table-buttons">
         <DataAge v-if="every" :at="updatedAt" :stale-after="3 * every" :error />
@@ -164,13 +164,15 @@ defineExpose({ reload, add, edit, query })
       :actions="rowActions"
       :selectable="batchActions.length > 0"
       :sort
-      :tree
       @sort="narrow({ sort: $event })"
       @select="selected = $event"
       @run="run"
     >
       <template v-for="name in slotsFor(/^(cell-|expand$)/)" #[name]="{ row }">
         <slot :name v-bind="{ ...noScope, row }" />
+      </template>
+      <template v-if="tree" #lead="{ row, index = 0 }">
+        <TreeToggle v-if="branches[index]" :branch="branches[index]" :name="nameOf(row)" @toggle="toggle(branches[index])" />
       </template>
       <template #empty>
         <LoadState :loading :error @retry="reload">
@@ -182,17 +184,19 @@ defineExpose({ reload, add, edit, query })
       </template>
     </TableGrid>
     <el-pagination
-      v-if="data?.total && !tree"
+      v-if="data?.total && (!tree || data.total > size)"
       :current-page="page"
       :page-size="size"
       :total="data.total"
       :page-sizes="[10, 20, 50, 100, 200]"
       :pager-count="5"
-      :layout="narrowScreen ? 'total, ->, prev, pager, next' : 'total, ->, sizes, prev, pager, next'"
+      :layout="narrowScreen ? 'slot, ->, prev, pager, next' : 'slot, ->, sizes, prev, pager, next'"
       size="small"
       @update:current-page="turnTo"
       @update:page-size="narrow({ size: String($event) })"
-    />
+    >
+      <span v-if="!tree" class="muted">{{ t('total', { count: formatNumber(data.total) + (data.more ? '+' : '') }) }}</span>
+    </el-pagination>
     <FormDialog
       v-if="fields"
       ref="form"
@@ -210,17 +214,6 @@ defineExpose({ reload, add, edit, query })
 </template>
 
 <style>
-.table-bar {
-  position: relative;
-  display: flex;
-  flex-wrap: wrap;
-  align-items: center;
-  gap: 8px;
-  padding: 10px 12px;
-}
-.table-buttons {
-  margin-left: auto;
-}
 /* It covers the filters, so that ticking a row does not move the rows under the pointer. */
 .table-bar.table-batch {
   position: absolute;
@@ -229,9 +222,7 @@ defineExpose({ reload, add, edit, query })
   padding-block: 0;
   background: var(--el-color-primary-light-9);
 }
-.table-bar .el-button + .el-button {
-  margin-left: 0;
-}
+
 .data-table .el-table.waiting {
   opacity: 0.55;
   transition: opacity 0.2s 0.2s;

@@ -107,9 +107,7 @@ async function save() {
   margin-top: 4px;
   line-height: 1.4;
 }
-.field-error {
-  color: var(--el-color-danger);
-}
+
 .field-form > footer {
   display: flex;
   justify-content: end;

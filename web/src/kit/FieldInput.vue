@@ -6,6 +6,9 @@ import ListPicker from './ListPicker.vue'
 import PairsInput from './PairsInput.vue'
 import { common } from './common.messages'
 import type { Input, Model } from './fields'
+import { blankInput, lazy } from './lazy'
+
+const DatePicker = lazy(() => import('./DatePicker.vue'), blankInput)
 
 /** The control that an input's description calls for. */
 const { input } = defineProps<{ input: Input }>()
@@ -27,6 +30,7 @@ const vehicleName = (vehicle: Model) => (vehicle.plate ? `${vehicle.plate} · ${
     v-bind="choice"
     :allow-create="input.free"
     :filterable="input.free || options.length > 8"
+    :persistent="options.length <= 20"
     clearable
   >
     <el-option v-for="option in options" :key="String(option.value)" v-bind="option" />
@@ -64,11 +68,10 @@ const vehicleName = (vehicle: Model) => (vehicle.plate ? `${vehicle.plate} · ${
   >
     <template v-if="input.unit" #suffix>{{ input.unit }}</template>
   </el-input-number>
-  <el-date-picker
+  <DatePicker
     v-else-if="input.type === 'date' || input.type === 'datetime'"
     v-model="model"
     :type="input.type"
-    :value-format="input.type === 'date' ? 'YYYY-MM-DD' : undefined"
     :placeholder="input.placeholder"
   />
   <el-input

@@ -1,5 +1,6 @@
 <script setup lang="ts" generic="Row extends object">
-import { onDeactivated, ref, shallowRef, useTemplateRef } from 'vue'
+import { ref, shallowRef, useTemplateRef } from 'vue'
+import AppDialog from './AppDialog.vue'
 import FieldForm from './FieldForm.vue'
 import { common } from './common.messages'
 import { notifyDone } from './feedback'
@@ -22,8 +23,6 @@ const slots = defineSlots<{ [name: string]: (props: { model: Model }) => unknown
 const open = ref(false)
 const opening = shallowRef<{ count: number; row?: Row; initial?: object }>({ count: 0 })
 const body = useTemplateRef('body')
-// The dialog hangs on <body>, where it would stay over the next page.
-onDeactivated(() => (open.value = false))
 
 function show(values: { row?: Row; initial?: object }) {
   opening.value = { count: opening.value.count + 1, ...values }
@@ -49,16 +48,7 @@ defineExpose({ add: (initial?: object) => show({ initial }), edit: (row: Row) =>
 </script>
 
 <template>
-  <el-dialog
-    v-model="open"
-    :title
-    :width="width ?? 560"
-    :close-on-click-modal="false"
-    append-to-body
-    align-center
-    destroy-on-close
-    @opened="focusFirst"
-  >
+  <AppDialog v-model="open" :title :width="width ?? 560" @opened="focusFirst">
     <div ref="body">
       <FieldForm
         :key="opening.count"
@@ -75,5 +65,5 @@ defineExpose({ add: (initial?: object) => show({ initial }), edit: (row: Row) =>
         </template>
       </FieldForm>
     </div>
-  </el-dialog>
+  </AppDialog>
 </template>

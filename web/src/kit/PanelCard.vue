@@ -14,16 +14,6 @@ defineProps<{ title?: string; flush?: boolean }>()
 </template>
 
 <style>
-.panel {
-  display: flex;
-  flex-direction: column;
-  min-width: 0;
-  min-height: 0;
-  overflow: clip;
-  border: 1px solid var(--line);
-  border-radius: var(--radius);
-  background: var(--surface);
-}
 .panel > header {
   display: flex;
   flex-wrap: wrap;
@@ -39,7 +29,6 @@ defineProps<{ title?: string; flush?: boolean }>()
   font-size: 14px;
   font-weight: 600;
 }
-.panel > .el-skeleton,
 .panel-body {
   flex: 1;
   min-height: 0;

@@ -1,25 +1,39 @@
 <script setup lang="ts">
 import { dayjs } from 'element-plus'
 import { narrowScreen } from './display'
+import { formatDate } from './format'
 import t from './kit.messages'
 
-/** From and to, in RFC 3339. */
+/** From and to, in RFC 3339; with `days`, the first and the last day as YYYY-MM-DD. */
+const { days } = defineProps<{ days?: boolean }>()
 const model = defineModel<[string, string] | undefined>()
 defineOptions({ inheritAttrs: false })
 
 const today = () => dayjs().startOf('day')
 const endOfToday = () => today().add(1, 'day')
-const shortcuts = [
+const month = () => today().startOf('month')
+const spansOfDays = [
+  { text: t('thisMonth'), span: () => [month(), today()] },
+  { text: t('lastMonth'), span: () => [month().subtract(1, 'month'), month().subtract(1, 'day')] },
+  { text: t('last7Days'), span: () => [today().subtract(6, 'day'), today()] },
+  { text: t('last30Days'), span: () => [today().subtract(29, 'day'), today()] },
+]
+const spansOfTime = [
   { text: t('lastHour'), span: () => [dayjs().subtract(1, 'hour'), dayjs()] },
   { text: t('today'), span: () => [today(), endOfToday()] },
   { text: t('yesterday'), span: () => [today().subtract(1, 'day'), today()] },
-  { text: t('lastWeek'), span: () => [today().subtract(6, 'day'), endOfToday()] },
-  { text: t('lastMonth'), span: () => [today().subtract(29, 'day'), endOfToday()] },
-].map(({ text, span }) => ({ text, value: () => span().map((at) => at.toDate()) }))
+  { text: t('last7Days'), span: () => [today().subtract(6, 'day'), endOfToday()] },
+  { text: t('last30Days'), span: () => [today().subtract(29, 'day'), endOfToday()] },
+]
+const shortcuts = (days ? spansOfDays : spansOfTime).map(({ text, span }) => ({
+  text,
+  value: () => span().map((at) => at.toDate()),
+}))
 const wholeDays: [Date, Date] = [new Date(2000, 0, 1, 0, 0, 0), new Date(2000, 0, 1, 23, 59, 59)]
 
 function pick(dates: [Date, Date] | null) {
-  model.value = dates ? [dates[0].toISOString(), dates[1].toISOString()] : undefined
+  const text = (at: Date) => (days ? formatDate(at) : at.toISOString())
+  model.value = dates ? [text(dates[0]), text(dates[1])] : undefined
 }
 </script>
 
@@ -27,9 +41,9 @@ function pick(dates: [Date, Date] | null) {
   <div class="period-picker">
     <el-date-picker
       v-bind="$attrs"
-      :model-value="model?.map((at) => new Date(at))"
-      type="datetimerange"
-      format="YYYY-MM-DD HH:mm"
+      :model-value="model?.map((at) => dayjs(at).toDate())"
+      :type="days ? 'daterange' : 'datetimerange'"
+      :format="days ? 'YYYY-MM-DD' : 'YYYY-MM-DD HH:mm'"
       range-separator="–"
       :start-placeholder="t('from')"
       :end-placeholder="t('to')"

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import AppIcon from './AppIcon.vue'
 import { formatBytes } from './format'
+import t from './kit.messages'
 
 /** Takes a CSV or XLSX file, dropped or chosen. Sending it is the page's job. */
-defineProps<{ prompt: string }>()
 const file = defineModel<File>()
 </script>
 
@@ -17,7 +17,7 @@ const file = defineModel<File>()
   >
     <div class="row">
       <AppIcon :name="file ? 'Document' : 'UploadFilled'" />
-      {{ file ? `${file.name} · ${formatBytes(file.size)}` : prompt }}
+      {{ file ? `${file.name} · ${formatBytes(file.size)}` : t('dropSheet') }}
     </div>
   </el-upload>
 </template>

@@ -2,13 +2,15 @@
 import { useTimeoutFn } from '@vueuse/core'
 import { computed, ref, watch } from 'vue'
 import FieldInput from './FieldInput.vue'
-import PeriodPicker from './PeriodPicker.vue'
 import { common } from './common.messages'
 import { mayUse, type Input } from './fields'
 import { icons } from './icons'
 import t from './kit.messages'
+import { blankInput, lazy } from './lazy'
 import type { Filter } from './table'
 import type { UrlState } from './urlState'
+
+const PeriodPicker = lazy(() => import('./PeriodPicker.vue'), blankInput)
 
 const props = defineProps<{ filters: readonly Filter[]; state: UrlState; search: string | false }>()
 const emit = defineEmits<{ change: [changes: UrlState] }>()
@@ -67,7 +69,7 @@ const unfolded = ref(false)
       class="table-filter"
       :class="{ period: filter.type === 'period' }"
     >
-      <PeriodPicker v-if="filter.type === 'period'" v-model="period" :aria-label="filter.label" />
+      <PeriodPicker v-if="filter.type === 'period'" v-model="period" :days="filter.days" :aria-label="filter.label" />
       <FieldInput
         v-else
         :input="{ placeholder: filter.label, ...filter }"
@@ -84,10 +86,13 @@ const unfolded = ref(false)
   display: contents;
 }
 .table-filters .table-search {
-  width: 220px;
+  width: 200px;
 }
-.table-filter:not(.period) {
-  width: 144px;
+.table-filter {
+  width: 128px;
+}
+.table-filter.period {
+  width: 330px;
 }
 .table-filter:not(.period) > :is(.el-date-editor, .el-input-number) {
   width: 100%;

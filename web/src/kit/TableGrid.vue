@@ -5,7 +5,6 @@ import RowActions from './RowActions.vue'
 import TableCell from './TableCell.vue'
 import { common } from './common.messages'
 import { narrowScreen } from './display'
-import type { Model } from './fields'
 import type { Action, Column } from './table'
 
 /** The rows and headers of a DataTable. */
@@ -16,13 +15,20 @@ const props = defineProps<{
   actions: readonly Action<Row>[]
   selectable: boolean
   sort?: string
-  tree?: boolean
 }>()
 const emit = defineEmits<{ sort: [sort: string | undefined]; select: [rows: Row[]]; run: [action: Action<Row>, row: Row] }>()
-const slots = defineSlots<{ [name: string]: (props: { row: Row }) => unknown }>()
+const slots = defineSlots<{ [name: string]: (props: { row: Row; index?: number }) => unknown }>()
 const table = useTemplateRef<TableInstance>('table')
 
-const usualWidth: Record<string, number | undefined> = { time: 166, date: 110, code: 156, number: 90, boolean: 80, enabled: 104 }
+const usualWidth: Record<string, number | undefined> = {
+  time: 166,
+  date: 110,
+  ago: 130,
+  code: 156,
+  number: 90,
+  boolean: 80,
+  enabled: 104,
+}
 /** A guess at how wide a text is drawn; Chinese characters take twice the room. */
 const textWidth = (text: string) => [...text].reduce((width, letter) => width + (letter > '\u2e80' ? 14 : 7.4), 0)
 const widthOf = (column: Column<Row>) =>
@@ -40,8 +46,6 @@ const firstSort = computed(() =>
     ? ({ prop: props.sort.replace(/^-/, ''), order: props.sort.startsWith('-') ? 'descending' : 'ascending' } as const)
     : undefined,
 )
-/** Opening every branch of a large tree would draw thousands of rows. */
-const expanded = computed(() => (props.tree ? props.rows.map((row) => String((row as Model)[props.rowKey])) : undefined))
 
 function sorted({ prop, order }: { prop: string | null; order: string | null }) {
   emit('sort', order && prop ? (order === 'descending' ? '-' : '') + prop : undefined)
@@ -56,8 +60,7 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
     :data="rows"
     :row-key
     :default-sort="firstSort"
-    :expand-row-keys="expanded"
-    :tree-props="tree ? undefined : { children: 'none' }"
+    :tree-props="{ children: 'none' }"
     :tooltip-options="{ popperClass: 'cell-tooltip', showAfter: 300 }"
     scrollbar-always-on
     @sort-change="sorted"
@@ -70,7 +73,7 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
       </template>
     </el-table-column>
     <el-table-column
-      v-for="column in columns"
+      v-for="(column, place) in columns"
       :key="column.key"
       :prop="sortField(column)"
       :label="column.label"
@@ -81,6 +84,7 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
     >
       <template #default="{ row, $index }">
         <!-- Element Plus also calls this slot once without a row, to look for nested columns. -->
+        <slot v-if="$index >= 0 && place === 0" name="lead" :row="row as Row" :index="$index" />
         <slot v-if="$index >= 0" :name="`cell-${column.key}`" :row="row as Row"><TableCell :column :row="row as Row" /></slot>
       </template>
     </el-table-column>

@@ -1,7 +1,9 @@
 import { computed, type ComputedRef } from 'vue'
 import { request } from '@/api/client'
+import { writes } from '@/api/send'
 import { useLoad } from './load'
 import { inLanguage } from './messages'
+import { flatten } from './tree'
 
 export interface Choice {
   label: string
@@ -9,17 +11,18 @@ export interface Choice {
   disabled?: boolean
 }
 
-/** Long enough for the cells and pickers of one page to share a request, short enough to see an edit. */
+/** Long enough for the cells and pickers of one page to share a request, short enough to see a colleague's edit. */
 const sharedForMs = 2000
 const recent = new Map<string, Promise<unknown>>()
 
-/** A GET that many components may ask for at once. */
+/** A GET that many components may ask for at once. An answer from before the user's own last change is never shared. */
 export function sharedGet<Body>(path: string): Promise<Body> {
-  if (!recent.has(path)) {
-    recent.set(path, request('get', path))
-    setTimeout(() => recent.delete(path), sharedForMs)
+  const key = `${writes} ${path}`
+  if (!recent.has(key)) {
+    recent.set(key, request('get', path))
+    setTimeout(() => recent.delete(key), sharedForMs)
   }
-  return recent.get(path) as Promise<Body>
+  return recent.get(key) as Promise<Body>
 }
 
 interface Dictionary {
@@ -34,7 +37,7 @@ export function useDict(name: string): ComputedRef<Choice[]> {
   )
 }
 
-export interface TreeNode {
+interface TreeNode {
   id: number
   name: string
   children?: TreeNode[]
@@ -45,7 +48,9 @@ export function useDeptTree() {
   return useLoad(async () => (await sharedGet<{ items: TreeNode[] }>('/depts/tree')).items)
 }
 
-/** Every node of a tree, parents first. */
-export function flatten<Node extends { children?: Node[] }>(nodes: readonly Node[]): Node[] {
-  return nodes.flatMap((node) => [node, ...flatten(node.children ?? [])])
+/** Names the departments in the user's scope. */
+export function useDeptName(): (id: number) => string | undefined {
+  const { data } = useDeptTree()
+  const names = computed(() => new Map(flatten(data.value ?? []).map((dept) => [dept.id, dept.name])))
+  return (id) => names.value.get(id)
 }

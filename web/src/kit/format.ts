@@ -14,10 +14,23 @@ export const now = useNow({ interval: 1000 })
 export const formatTime = (at: Instant): string => (at ? dayjs(at).format('YYYY-MM-DD HH:mm:ss') : blank)
 export const formatDate = (at: Instant): string => (at ? dayjs(at).format('YYYY-MM-DD') : blank)
 
+export const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone
+
+/** Whether a zone's clocks show the browser's time just now. The server also knows names that a browser does not. */
+export function isOwnZone(timeZone: string): boolean {
+  const at = new Date()
+  try {
+    return at.toLocaleString('en', { timeZone }) === at.toLocaleString('en')
+  } catch {
+    return false
+  }
+}
+
+export const withUnit = (text: string, unit: string): string => (['', '%', '°'].includes(unit) ? text + unit : `${text} ${unit}`)
+
 export function formatNumber(value: number | null | undefined, digits = 0, unit = ''): string {
   if (value == null) return blank
-  const text = value.toLocaleString(language.value, { maximumFractionDigits: digits })
-  return unit === '' || unit === '%' || unit === '°' ? text + unit : `${text} ${unit}`
+  return withUnit(value.toLocaleString(language.value, { maximumFractionDigits: digits }), unit)
 }
 
 export function formatBytes(bytes: number | null | undefined): string {

@@ -1,4 +1,4 @@
-import * as icons from '@element-plus/icons-vue'
+import * as icons from './iconSet'
 
 export { icons }
 export type IconName = keyof typeof icons

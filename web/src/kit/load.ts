@@ -37,6 +37,8 @@ export function useLoad<Data>(load: () => Promise<Data>, { every }: { every?: nu
     } catch (failure) {
       if (turn !== newest) return
       error.value = asProblem(failure)
+      // What is held answers an earlier question.
+      if (loading.value) data.value = undefined
     }
     loading.value = false
     if (every && error.value?.passing !== false) timer = setTimeout(() => visible.value && reload(), every)

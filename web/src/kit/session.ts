@@ -25,6 +25,10 @@ export const useSession = defineStore('session', () => {
   const avatar = computed(() =>
     user.value?.avatarAt ? apiUrl(`/users/${user.value.id}/avatar`, { v: user.value.avatarAt }) : undefined,
   )
+  /** Smaller is stronger. */
+  const level = computed(() => me.value?.level ?? Infinity)
+  const name = computed(() => user.value?.nickname || user.value?.username || '')
+  const initial = computed(() => [...name.value][0]?.toUpperCase())
   const menus = computed<Menu[]>(() => me.value?.menus ?? [])
   const permissions = computed(() => new Set(me.value?.permissions))
 
@@ -53,7 +57,7 @@ export const useSession = defineStore('session', () => {
     endedBecause.value = ''
   }
 
-  return { user, avatar, menus, permissions, expected, endedBecause, load, resume, end, signOut }
+  return { user, name, initial, avatar, level, menus, permissions, expected, endedBecause, load, resume, end, signOut }
 })
 
 /** Whether the user holds a permission. None at all is held by everyone. */

@@ -25,8 +25,8 @@ export interface Column<Row> {
   hidden?: boolean
 }
 
-/** A filter's key is its query parameter. The type "period" sets `from` and `to` instead. */
-export type Filter = Input | { key: string; label: string; type: 'period' }
+/** A filter's key is its query parameter. The type "period" sets `from` and `to` instead: moments, or with `days` dates. */
+export type Filter = Input | { key: string; label: string; type: 'period'; days?: boolean }
 
 /** Something to do with one row, or with the chosen rows when Target is an array. */
 export interface Action<Target> {
@@ -44,13 +44,6 @@ export interface Action<Target> {
 export interface ListPage<Row> {
   items: Row[]
   total: number
-}
-
-/** Keeps the rows of a tree that match, with their ancestors and all below them. */
-export function pruneTree<Row>(rows: Row[], matches: (row: Row) => boolean): Row[] {
-  return rows.flatMap((row) => {
-    if (matches(row)) return [row]
-    const children = pruneTree((row as { children?: Row[] }).children ?? [], matches)
-    return children.length ? [{ ...row, children }] : []
-  })
+  /** The server stopped counting at `total`. */
+  more?: boolean
 }

@@ -1,7 +1,8 @@
 import { computed, watch } from 'vue'
 import { request, type Query } from '@/api/client'
 import { useLoad } from './load'
-import { pruneTree, type Filter, type ListPage } from './table'
+import type { Filter, ListPage } from './table'
+import { useTree, type Nested } from './tree'
 import { useUrlState, type UrlState } from './urlState'
 
 export interface RowSource<Row> {
@@ -34,36 +35,49 @@ export function useTableRows<Row>(source: RowSource<Row>, nameOf: (row: Row) => 
     Object.fromEntries(filterKeys.value.flatMap((key) => (state.value[key] ? [[key, state.value[key]]] : []))),
   )
   const page = computed(() => Number(state.value.page) || 1)
-  const size = computed(() => Number(state.value.size) || (source.pageSize ?? 20))
+  const size = computed(() => Number(state.value.size) || (source.pageSize ?? (source.tree ? 50 : 20)))
   const sort = computed(() => state.value.sort ?? source.sort)
   // As text, so that an equal object made anew does not reload the table.
   const queryText = computed(() => JSON.stringify({ ...source.query, ...chosen.value, sort: sort.value }))
   const query = computed<Query>(() => JSON.parse(queryText.value))
 
-  async function loadTree(q = ''): Promise<ListPage<Row>> {
-    const body = await request<{ items: Row[] }>('get', `${source.path}/tree`)
-    const items = pruneTree(body.items, (row) => nameOf(row).toLowerCase().includes(q.toLowerCase()))
-    return { items, total: items.length }
-  }
-
   const loaded = useLoad(
     () => {
+      if (source.tree) return request<ListPage<Row>>('get', `${source.path}/tree`)
       const paged = { ...query.value, page: page.value, size: size.value }
-      if (source.load) return source.load(paged)
-      return source.tree ? loadTree(chosen.value.q) : request<ListPage<Row>>('get', source.path, { query: paged })
+      return source.load ? source.load(paged) : request<ListPage<Row>>('get', source.path, { query: paged })
     },
     { every: source.every },
   )
 
+  type Node = Row & Nested<Node>
+  const tree = useTree<Node>(
+    () => (source.tree ? ((loaded.data.value?.items ?? []) as Node[]) : []),
+    () => chosen.value.q ?? '',
+    nameOf,
+  )
+  /** A tree comes whole, and is searched and paged here. */
+  const branches = computed(() => tree.branches.value.slice((page.value - 1) * size.value, page.value * size.value))
+  const data = computed<ListPage<Row> | undefined>(() =>
+    source.tree && loaded.data.value
+      ? { items: branches.value.map(({ node }) => node), total: tree.branches.value.length }
+      : loaded.data.value,
+  )
+
   // Deleting the last rows of the last page leaves the user beyond the end.
-  watch(loaded.data, (data) => {
+  watch(data, (data) => {
     if (data && !data.items.length && page.value > 1)
       set({ page: String(Math.min(page.value - 1, Math.ceil(data.total / size.value)) || '') })
   })
 
+  // A page that changes what it fixes, such as the period, starts its list again.
+  if (source.embedded) watch(queryText, () => set({ page: undefined }), { flush: 'sync' })
+
   const narrow = (changes: UrlState) => set({ ...changes, page: undefined })
   return {
     ...loaded,
+    data,
+    tree: { ...tree, branches },
     state,
     query,
     page,

@@ -1,10 +1,13 @@
 import { computed, ref, type Ref } from 'vue'
-import { useRoute, useRouter } from 'vue-router'
+import { useRoute, useRouter, type LocationQuery } from 'vue-router'
 
 export type UrlState = Record<string, string | undefined>
 
-/** The path that the user is on, or on the way to while its page loads. The router keeps it. */
-export const destination = { path: '' }
+/** Where the user is, or is on the way to: the address lags behind, and a second change must not undo the first. The router keeps it. */
+export const destination: { path: string; query: UrlState } = { path: '', query: {} }
+
+export const stateOf = (query: LocationQuery): UrlState =>
+  Object.fromEntries(Object.entries(query).map(([key, value]) => [key, value?.toString()]))
 
 /**
  * The page's query string as state, so that a view can be bookmarked and shared. `set` changes only the keys given, and
@@ -19,10 +22,12 @@ export function useUrlState(local = false): { state: Readonly<Ref<UrlState>>; se
   }
   const route = useRoute()
   const router = useRouter()
-  const state = computed(() => Object.fromEntries(Object.entries(route.query).map(([key, value]) => [key, value?.toString()])))
+  const state = computed(() => stateOf(route.query))
   function set(changes: UrlState) {
     // A delayed change must not pull the user back from another page, nor cancel their way there.
-    if (destination.path === route.path) void router.replace({ query: merge(state.value, changes) })
+    if (destination.path !== route.path) return
+    const query = (destination.query = merge(destination.query, changes))
+    void router.replace({ query })
   }
   return { state, set }
 }

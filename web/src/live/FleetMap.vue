@@ -1,25 +1,19 @@
 <script setup lang="ts">
 import type L from 'leaflet'
 import { onBeforeUnmount, ref, shallowRef, watch } from 'vue'
-import { api, attempt, DataAge, IconButton, useLoad } from '@/kit'
-import { BaseMap, fit, fromMap, gather, toMap, viewBox, type Point } from '@/map'
+import { attempt, DataAge, IconButton } from '@/kit'
+import { BaseMap, fit, fromMap, gather, toMap, type Point } from '@/map'
+import { useFleetLayer, viewOf } from './fleetLayer'
 import t from './live.messages'
-import { FleetLayer } from './markers'
 
 /** The vehicles in the user's scope, live. `start` is the first view; without it the map finds the vehicles. */
 const props = defineProps<{ fleetId?: number; picked?: string; start?: Point & { zoom: number } }>()
 const emit = defineEmits<{ pick: [vin: string]; moved: [view: Point & { zoom: number }] }>()
 
-const pollMs = 2000
 const statuses = ['moving', 'idle', 'charging', 'offline', 'alarming'] as const
 const map = shallowRef<L.Map>()
-const view = ref<{ bbox: string; zoom: number }>()
-let layer: FleetLayer | undefined
-
-const ask = (view: { bbox: string; zoom: number }) =>
-  api.get('/live/map', { params: { query: { ...view, fleetId: props.fleetId } } })
-const { data, error, updatedAt } = useLoad(async () => view.value && ask(view.value), { every: pollMs })
-watch([data, () => props.picked], () => data.value && layer?.draw(data.value.clusters, data.value.vehicles, props.picked))
+const { data, error, updatedAt, ask, follow } = useFleetLayer(props, (vin) => emit('pick', vin))
+const searching = ref(!props.start)
 
 /** Whether the view has yet to be fitted: a wall display may start before its first vehicle reports. */
 let unfitted = !props.start
@@ -38,7 +32,7 @@ async function showAll() {
     fit(map.value, gather([...clusters, ...vehicles]), Math.min(14, next.zoom + 3))
     unfitted = !clusters.length && !vehicles.length
     if (unfitted || map.value.getZoom() <= next.zoom) return
-    next = { bbox: viewBox(map.value), zoom: map.value.getZoom() }
+    next = viewOf(map.value)
   }
 }
 
@@ -48,20 +42,15 @@ function show(point: Point) {
   map.value?.setView(toMap(point), Math.max(15, map.value.getZoom()))
 }
 
-function look() {
-  if (!map.value) return
-  const zoom = map.value.getZoom()
-  view.value = { bbox: viewBox(map.value), zoom }
-  emit('moved', { ...fromMap(map.value.getCenter()), zoom })
-}
-
 async function ready(created: L.Map) {
   map.value = created
-  layer = new FleetLayer(created, (vin) => emit('pick', vin))
   if (props.start) created.setView(toMap(props.start), props.start.zoom)
   else await attempt(showAll)
-  created.on('moveend', look)
-  look()
+  searching.value = false
+  if (!map.value) return // the page was closed meanwhile
+  const tell = () => emit('moved', { ...fromMap(created.getCenter()), zoom: created.getZoom() })
+  follow(created.on('moveend', tell))
+  tell()
 }
 watch(
   () => props.fleetId,
@@ -73,7 +62,7 @@ defineExpose({ show })
 </script>
 
 <template>
-  <BaseMap @ready="ready">
+  <BaseMap :searching @ready="ready">
     <slot />
     <div class="map-card row map-legend">
       <small v-for="status in statuses" :key="status" class="status-key" :data-status="status">{{ t(status) }}</small>

@@ -9,7 +9,11 @@ import { LandLayer } from './land'
 import t from './map.messages'
 
 /** Fills its parent, or `height`. Draw on the map that `ready` hands over, through geo.ts. The slot lies over the top left. */
-defineProps<{ height?: string }>()
+const props = defineProps<{
+  height?: string
+  /** The first view is still being looked for, so the world's tiles would be fetched for nothing. */
+  searching?: boolean
+}>()
 const emit = defineEmits<{ ready: [map: L.Map] }>()
 
 const element = useTemplateRef('element')
@@ -44,12 +48,16 @@ function start() {
   }
   const created = L.map(element.value, options).setView([25, 60], 2)
   L.control.scale({ imperial: false, position: 'bottomright' }).addTo(created)
-  if (mapTileUrl) addTiles(created)
-  else land.addTo(created)
+
   map.value = created
   emit('ready', created)
 }
 
+watch(
+  () => (props.searching ? undefined : map.value),
+  (placed) => placed && (mapTileUrl ? addTiles(placed) : land.addTo(placed)),
+  { once: true, flush: 'post' },
+)
 onMounted(start)
 useResizeObserver(element, start)
 watch(palette, () => land.redraw())
@@ -57,7 +65,7 @@ onBeforeUnmount(() => map.value?.remove())
 </script>
 
 <template>
-  <div class="base-map" :style="{ height }">
+  <div class="base-map" :style="{ height }" :aria-busy="searching">
     <div ref="element" class="map-canvas" role="application" :aria-label="t('map')" />
     <div class="map-overlay"><slot /></div>
     <div class="map-buttons">

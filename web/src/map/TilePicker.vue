@@ -27,7 +27,14 @@ const fields: Field[] = [
     help: t('tilesHelp'),
     options: [...names, 'custom' as const].map((value) => ({ value, label: t(value) })),
   },
-  { key: 'mapTileUrl', label: t('url'), required: true, show: custom, placeholder: 'https://tiles.example.com/{z}/{x}/{y}.png' },
+  {
+    key: 'mapTileUrl',
+    label: t('url'),
+    help: t('urlHelp'),
+    required: true,
+    show: custom,
+    placeholder: 'https://tiles.example.com/{z}/{x}/{y}.png',
+  },
   {
     key: 'mapDatum',
     label: t('datum'),
@@ -55,6 +62,6 @@ async function submit(_: Model, __: unknown, model: Model) {
 </script>
 
 <template>
-  <IconButton icon="Picture" :label="t('tiles')" @click="open" />
+  <slot :open><IconButton icon="Picture" :label="t('tiles')" @click="open" /></slot>
   <FormDialog ref="dialog" :title="t('tiles')" :fields :submit :width="480" />
 </template>

@@ -109,7 +109,11 @@ function drawGraticule(pen: CanvasRenderingContext2D, tile: L.Coords) {
 export class LandLayer extends L.GridLayer {
   private masses: Mass[] = []
 
-  override onAdd(map: L.Map): this {
+  private asked = false
+
+  /** The outlines weigh half a megabyte, so they wait for the first tile that shows coasts. */
+  private fetchMasses() {
+    this.asked = true
     void (loading ??= loadMasses()).then(
       (masses) => {
         this.masses = masses
@@ -117,7 +121,6 @@ export class LandLayer extends L.GridLayer {
       },
       () => (loading = undefined), // the graticule serves until the next map tries again
     )
-    return super.onAdd(map)
   }
 
   protected override createTile(tile: L.Coords): HTMLElement {
@@ -127,6 +130,7 @@ export class LandLayer extends L.GridLayer {
     })
     const pen = canvas.getContext('2d')
     if (!pen) return canvas
+    if (tile.z <= lastZoomWithCoasts && !this.asked) this.fetchMasses()
     const coasts = tile.z <= lastZoomWithCoasts && this.masses.length > 0
     pen.scale(devicePixelRatio, devicePixelRatio)
     pen.fillStyle = coasts ? palette.value.sea : palette.value.land

@@ -15,6 +15,7 @@ export default messages({
   amap: ['Amap (GCJ-02)', '高德地图（GCJ-02）'],
   custom: ['Another URL', '其他地址'],
   url: ['Tile URL', '瓦片地址'],
+  urlHelp: ['Anyone who can reach the console can read it.', '任何能访问控制台的人都能看到该地址。'],
   datum: ['Coordinates of the tiles', '底图坐标系'],
   datumHelp: [
     'Maps of China use GCJ-02. Positions are stored in WGS-84 either way.',

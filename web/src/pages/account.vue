@@ -2,6 +2,8 @@
 import { api, common, DataTable, PanelCard, useUrlState, type Action, type Column, type Schema } from '@/kit'
 import ProfileCard from './account/ProfileCard.vue'
 import t from './account/account.messages'
+import { outcome } from './monitor/logs'
+import { operationName } from './monitor/operationNames'
 import { sessionColumns, type Session } from './monitor/sessionColumns'
 
 const { state, set } = useUrlState()
@@ -16,8 +18,6 @@ const end: Action<Session> = {
   run: ({ id }) => api.delete('/account/sessions/{id}', { params: { path: { id } } }),
 }
 
-const outcome = (well: boolean) =>
-  well ? { text: t('succeeded'), tone: 'success' as const } : { text: t('failed'), tone: 'danger' as const }
 const signIns: Column<Schema<'LoginLog'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
   { key: 'succeeded', label: t('result'), tag: (row) => outcome(row.succeeded) },
@@ -28,7 +28,7 @@ const signIns: Column<Schema<'LoginLog'>>[] = [
 const operations: Column<Schema<'OperationLog'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
   { key: 'status', label: t('result'), tag: (row) => outcome(!row.code) },
-  { key: 'operation', label: t('operation'), kind: 'code', width: 150 },
+  { key: 'operation', label: t('operation'), text: (row) => operationName(row.operation), width: 150 },
   { key: 'object', label: t('object'), width: 130 },
   { key: 'address', label: t('address'), kind: 'code' },
 ]

@@ -1,9 +1,10 @@
 <script setup lang="ts">
 import { ref } from 'vue'
-import { can, icons } from '@/kit'
+import { AppDrawer, can, icons, lazy } from '@/kit'
 import BigScreen from '@/screen/BigScreen.vue'
-import WallLinks from '@/screen/WallLinks.vue'
 import t from '@/screen/screen.messages'
+
+const WallLinks = lazy(() => import('@/screen/WallLinks.vue'))
 
 const linking = ref(false)
 </script>
@@ -16,5 +17,5 @@ const linking = ref(false)
       </el-button>
     </template>
   </BigScreen>
-  <el-drawer v-model="linking" :title="t('wallLinks')" size="700px" append-to-body destroy-on-close><WallLinks /></el-drawer>
+  <AppDrawer v-model="linking" :title="t('wallLinks')" :width="700"><WallLinks /></AppDrawer>
 </template>

@@ -10,19 +10,22 @@ import {
   formatNumber,
   formatTime,
   IconButton,
+  lazy,
   LoadState,
   now,
   PanelCard,
   StatTile,
   StatusTag,
 } from '@/kit'
-import FleetMap from '@/live/FleetMap.vue'
 import words from '@/live/live.messages'
 import ChargeChart from './ChargeChart.vue'
 import OnlineRatePanel from './OnlineRatePanel.vue'
 import ShareBar from './ShareBar.vue'
 import t from './screen.messages'
 import { percent, useSummary } from './summary'
+
+const FirstSteps = lazy(() => import('./FirstSteps.vue'))
+const FleetMap = lazy(() => import('@/live/FleetMap.vue'))
 
 /** The whole fleet at a glance, in the console and on a wall. The slots are the two ends of its top line. */
 defineProps<{ wall?: boolean }>()
@@ -32,6 +35,8 @@ const fullScreen = useFullscreen()
 const router = useRouter()
 const openVehicle = (vin: string) => can('vehicle:list') && router.push(`/fleet/vehicles/${vin}`)
 
+/** A report that was set aside counts: the screen says what was wrong with it. */
+const unheard = computed(() => summary.value?.neverSeen === summary.value?.total && !summary.value?.setAside.length)
 const tiles = computed(() => {
   if (!summary.value) return []
   const { total, neverSeen, online, moving, charging, alarming, connected, reportsPerSecond } = summary.value
@@ -61,11 +66,8 @@ const tiles = computed(() => {
     </header>
     <EmptyState v-if="error && !error.passing" icon="Lock" :text="error.status === 401 ? t('linkEnded') : error.message" />
     <LoadState v-else-if="!summary" loading />
-    <EmptyState v-else-if="!summary.total" icon="Van" :text="t('firstVehicle')">
-      <el-button v-if="can('vehicle:add')" type="primary" @click="router.push('/fleet/vehicles')">
-        {{ t('goToVehicles') }}
-      </el-button>
-    </EmptyState>
+    <FirstSteps v-else-if="!wall && unheard" :vehicles="summary.total" />
+    <EmptyState v-else-if="!summary.total" icon="Van" :text="t('noVehicles')" />
     <div v-else class="board">
       <div class="tiles">
         <StatTile

@@ -1,9 +1,10 @@
 <script setup lang="ts">
-import { computed, onDeactivated, ref } from 'vue'
+import { computed, ref } from 'vue'
 import { AppChart, type ChartOption } from '@/chart'
-import { api, can, formatNumber, LoadState, palette, PanelCard, useLoad } from '@/kit'
-import LossReport from './LossReport.vue'
+import { api, AppDrawer, can, formatNumber, lazy, LoadState, palette, PanelCard, useLoad } from '@/kit'
 import t from './screen.messages'
+
+const LossReport = lazy(() => import('./LossReport.vue'))
 
 const hourMs = 3_600_000
 /** Samples are at most a minute apart. A wider gap means that no node ran, and is drawn as a gap. */
@@ -32,7 +33,6 @@ function explain(from: number, to: number) {
   explaining.value = true
 }
 const explainAll = () => explain(curve.value[0]?.[0] ?? Date.now(), curve.value.at(-1)?.[0] ?? Date.now())
-onDeactivated(() => (explaining.value = false))
 
 /** Where the axis starts: a round figure below the lowest rate, so that a fall of a few points can be seen. */
 const floor = computed(() => 10 * Math.floor(Math.min(90, ...curve.value.map(([, rate]) => rate ?? 100)) / 10))
@@ -74,8 +74,6 @@ const option = computed<ChartOption>(() => ({
         @select="explain"
       />
     </LoadState>
-    <el-drawer v-model="explaining" :title="t('lossTitle')" size="660px" append-to-body destroy-on-close>
-      <LossReport v-model="stretch" />
-    </el-drawer>
+    <AppDrawer v-model="explaining" :title="t('lossTitle')" :width="660"><LossReport v-model="stretch" /></AppDrawer>
   </PanelCard>
 </template>

@@ -7,11 +7,7 @@ export default messages({
   reports: ['Reports a second', '每秒上报'],
   behind: ['This node is catching up', '该节点正在追赶数据'],
   fullScreen: ['Full screen', '全屏'],
-  firstVehicle: [
-    'No vehicle is registered yet. Add one, or import a spreadsheet, and connect its device: it appears here with its first report.',
-    '尚未登记车辆。请新增车辆或导入表格，然后接入设备，首次上报后即会显示在这里。',
-  ],
-  goToVehicles: ['Add the first vehicle', '添加第一辆车'],
+  noVehicles: ['No vehicle is registered yet.', '尚未登记车辆。'],
 
   onlineRate: ['Online rate', '在线率'],
   hours: ['{n} h', '{n} 小时'],

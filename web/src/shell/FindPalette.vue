@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { onKeyStroke, refDebounced } from '@vueuse/core'
+import { onKeyStroke, refDebounced, until } from '@vueuse/core'
 import { computed, ref, useTemplateRef, watch } from 'vue'
 import { useRouter } from 'vue-router'
 import { api, AppIcon, can, icons, useLoad, useSession } from '@/kit'
@@ -14,16 +14,17 @@ const q = computed(() => typed.value.trim())
 const settled = refDebounced(q, 150)
 
 const vehicles = useLoad(async () => {
-  if (!settled.value || !can('vehicle:list')) return []
-  return (await api.get('/vehicles', { params: { query: { q: settled.value, size: 8 } } })).items
+  const q = settled.value
+  const found = q && can('vehicle:list') ? await api.get('/vehicles', { params: { query: { q, size: 8 } } }) : undefined
+  return { q, items: found?.items ?? [] }
 })
-const searching = computed(() => q.value !== settled.value || vehicles.loading.value)
+const searching = computed(() => vehicles.data.value?.q !== q.value && !vehicles.error.value)
 
 const results = computed(() => [
   ...menuPages(session.menus)
     .filter((page) => `${page.trail.join(' ')} ${page.path}`.toLowerCase().includes(q.value.toLowerCase()))
     .map((page) => ({ path: page.path, icon: page.icon, title: page.trail.at(-1), note: page.trail.slice(0, -1).join(' / ') })),
-  ...(searching.value ? [] : (vehicles.data.value ?? [])).map((vehicle) => ({
+  ...(vehicles.data.value?.q === q.value ? vehicles.data.value.items : []).map((vehicle) => ({
     path: `/fleet/vehicles/${vehicle.vin}`,
     icon: 'Van',
     title: vehicle.plate || vehicle.vin,
@@ -44,6 +45,13 @@ function go(path?: string) {
   if (!path) return
   open.value = false
   void router.push(path)
+}
+
+/** Someone who pastes a VIN presses Enter before it has been found. */
+async function enter(event: Event) {
+  if (event instanceof KeyboardEvent && event.isComposing) return
+  if (!results.value.length) await until(searching).toBe(false)
+  if (open.value) go(results.value[active.value]?.path)
 }
 
 onKeyStroke('k', (event) => {
@@ -77,7 +85,7 @@ const input = useTemplateRef<HTMLElement>('input')
       :aria-activedescendant="`find-${active}`"
       @keydown.down.prevent="move(1)"
       @keydown.up.prevent="move(-1)"
-      @keydown.enter="go(results[active]?.path)"
+      @keydown.enter="enter"
     />
     <ul id="find-results" ref="list" role="listbox">
       <li

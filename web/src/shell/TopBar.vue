@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref } from 'vue'
+import { ref } from 'vue'
 import AlarmBell from '@/alarms/AlarmBell.vue'
 import { AppIcon, attempt, can, IconButton, useSession } from '@/kit'
 import FindPalette from './FindPalette.vue'
@@ -10,7 +10,6 @@ defineProps<{ trail: string[] }>()
 const menuOpen = defineModel<boolean>('menuOpen', { required: true })
 const session = useSession()
 const finding = ref(false)
-const name = computed(() => session.user?.nickname || session.user?.username || '')
 </script>
 
 <template>
@@ -28,9 +27,9 @@ const name = computed(() => session.user?.nickname || session.user?.username || 
     <AlarmBell v-if="can('alarm:list')" />
     <LookSwitches />
     <el-dropdown trigger="click">
-      <el-button text class="user" :aria-label="name">
-        <el-avatar :size="24" :src="session.avatar">{{ [...name][0]?.toUpperCase() }}</el-avatar>
-        <span class="wide-only">{{ name }}</span>
+      <el-button text class="user" :aria-label="session.name">
+        <el-avatar :size="24" :src="session.avatar">{{ session.initial }}</el-avatar>
+        <span class="wide-only">{{ session.name }}</span>
       </el-button>
       <template #dropdown>
         <el-dropdown-menu>

@@ -25,7 +25,7 @@ async function set(file?: File) {
 <template>
   <div class="avatar-editor">
     <el-avatar :size="88" :src="session.avatar">
-      {{ [...(session.user?.nickname || session.user?.username || '')][0]?.toUpperCase() }}
+      {{ session.initial }}
     </el-avatar>
     <strong>{{ session.user?.username }}</strong>
     <div class="row">

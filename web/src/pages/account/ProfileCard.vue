@@ -1,6 +1,18 @@
 <script setup lang="ts">
 import { computed, ref, useTemplateRef } from 'vue'
-import { api, blank, common, FormDialog, LoadState, PanelCard, useLoad, type Field, type Model } from '@/kit'
+import {
+  api,
+  blank,
+  common,
+  FormDialog,
+  LoadState,
+  PanelCard,
+  roleName,
+  useLoad,
+  useSession,
+  type Field,
+  type Model,
+} from '@/kit'
 import CodeInput from '@/shell/CodeInput.vue'
 import words from '@/shell/code.messages'
 import AvatarEditor from './AvatarEditor.vue'
@@ -15,7 +27,7 @@ const lines = computed<{ label: string; value?: string | null; part?: Part; clos
   { label: t('email'), value: account.value?.email, part: 'email', closed: !account.value?.canChangeEmail },
   { label: t('password'), value: '••••••••', part: 'password' },
   { label: common('dept'), value: account.value?.dept },
-  { label: t('roles'), value: account.value?.roles.join(', ') },
+  { label: t('roles'), value: account.value?.roles.map(roleName).join(', ') },
   { label: t('posts'), value: account.value?.posts.join(', ') },
 ])
 
@@ -24,7 +36,7 @@ const code: Field = { key: 'code', label: words('code'), required: true }
 const forms: Record<Part, { fields: Field[]; submit: (model: Model) => unknown }> = {
   nickname: {
     fields: [{ key: 'nickname', label: t('nickname'), max: 64 }],
-    submit: ({ nickname }) => api.patch('/account', { body: { nickname } }),
+    submit: ({ nickname }) => api.patch('/account', { body: { nickname } }).then(useSession().load),
   },
   phone: {
     fields: [current, { key: 'phone', label: t('phone'), required: true }, code],

@@ -10,7 +10,6 @@ export default messages({
   currentPassword: ['Current password', '当前密码'],
   email: ['Mail', '邮箱'],
   end: ['Sign out', '下线'],
-  failed: ['Failed', '失败'],
   logins: ['My logins', '我的登录'],
   method: ['By', '方式'],
   'method.password': ['Password', '密码'],
@@ -32,5 +31,4 @@ export default messages({
   result: ['Result', '结果'],
   roles: ['Roles', '角色'],
   signIns: ['Sign-in attempts', '登录记录'],
-  succeeded: ['Succeeded', '成功'],
 })

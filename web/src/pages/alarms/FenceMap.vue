@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import L from 'leaflet'
-import { shallowRef, watch, watchEffect } from 'vue'
+import { ref, shallowRef, watch, watchEffect } from 'vue'
 import { api, can, palette, type Schema } from '@/kit'
+import { useFleetLayer } from '@/live/fleetLayer'
 import { BaseMap, fit, fromMap, gather, pathToMap, toMap, type Point } from '@/map'
 
 type Fence = Schema<'AlarmFence'>
@@ -11,6 +12,8 @@ export type Outline = Pick<Fence, 'shape' | 'points' | 'radius'> & { id?: number
 const props = defineProps<{ fences?: Fence[] }>()
 const draft = defineModel<Outline | undefined>('draft')
 const map = shallowRef<L.Map>()
+/** Without tiles, the vehicles that stand there are all that shows where a depot is. */
+const vehicles = useFleetLayer()
 const [saved, drawn] = [L.layerGroup(), L.layerGroup()]
 /** The longitude whose copy of the world is drawn on. */
 const near = shallowRef(0)
@@ -33,10 +36,13 @@ async function showVehicles() {
   if (found && map.value && !draft.value) fit(map.value, gather([...found.clusters, ...found.vehicles]), 13)
 }
 
-watch([map, () => props.fences], ([, fences], [mapBefore, before]) => {
-  if (!map.value || !fences || draft.value) return
-  if (fences.length) show(fences)
-  else if (!mapBefore || !before) void showVehicles()
+// A reload that brings the same fences leaves the view where the user put it.
+const searching = ref(true)
+watch([map, () => props.fences?.map((fence) => fence.id).join()], async () => {
+  if (!map.value || !props.fences) return
+  if (props.fences.length && !draft.value) show(props.fences)
+  else if (searching.value) await showVehicles()
+  searching.value = false
 })
 
 watchEffect(() => {
@@ -110,19 +116,30 @@ function ready(created: L.Map) {
   created
     .on('click', ({ latlng }) => click(latlng, created))
     .on('moveend', () => (near.value = Math.round(created.getCenter().lng)))
+  if (can('vehicle:list')) vehicles.follow(created)
   map.value = created
 }
 
-defineExpose({ show })
+/** Goes to a place, and while a fence is drawn takes it for a click there. */
+function goTo(place: Point) {
+  if (!map.value) return
+  map.value.setView(toMap(place), Math.max(15, map.value.getZoom()))
+  click(toMap(place), map.value)
+}
+
+defineExpose({ show, goTo })
 </script>
 
 <template>
-  <BaseMap height="max(320px, 52vh)" :class="{ 'fence-drawing': draft }" @ready="ready"><slot /></BaseMap>
+  <BaseMap height="max(320px, 52vh)" :class="{ 'fence-drawing': draft }" :searching @ready="ready"><slot /></BaseMap>
 </template>
 
 <style>
 .fence-drawing :is(.map-canvas, .fence) {
   cursor: crosshair;
+}
+.fence-drawing .leaflet-marker-icon:is(.vehicle-marker, .cluster-marker).leaflet-interactive {
+  pointer-events: none;
 }
 .fence-handle {
   border: 2px solid var(--el-color-warning);

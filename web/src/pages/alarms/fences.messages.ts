@@ -9,6 +9,15 @@ export default messages({
     '点击地图添加顶点；拖动顶点可移动，点击顶点可删除。',
   ],
   'hint.circle': ['Click the centre, and then the edge. Drag either to change it.', '先点击圆心，再点击边缘；拖动可调整。'],
+  place: ['Latitude, longitude', '纬度, 经度'],
+  badPlace: [
+    'Type the latitude and then the longitude, such as 52.52, 13.405.',
+    '请先输入纬度，再输入经度，例如 31.23, 121.47。',
+  ],
+  onlyThisPage: [
+    'The map shows these {n}. Search, or turn the page, for the others.',
+    '地图仅显示本页的 {n} 个围栏，其余请搜索或翻页。',
+  ],
   finish: ['Finish', '完成'],
   newFence: ['New fence', '新建围栏'],
   editFence: ['Edit fence', '编辑围栏'],

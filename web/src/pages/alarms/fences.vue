@@ -14,10 +14,10 @@ import {
   type Column,
   type Field,
   type Model,
-  type Query,
   type Schema,
 } from '@/kit'
 import FenceMap, { type Outline } from './FenceMap.vue'
+import PlaceInput from './PlaceInput.vue'
 import t from './fences.messages'
 
 type Fence = Schema<'AlarmFence'>
@@ -27,15 +27,10 @@ const table = useTemplateRef<{ reload: () => void }>('table')
 const dialog = useTemplateRef<{ add: (initial: object) => void }>('dialog')
 
 /** The map shows the table's page. */
-const fences = shallowRef<Fence[]>()
-async function load(query: Query) {
-  const page = await api.get('/fences', { params: { query } })
-  fences.value = page.items
-  return page
-}
+const listed = shallowRef<{ items: Fence[]; total: number }>()
 
 const draft = shallowRef<Outline>()
-const complete = computed(() => (draft.value?.shape === 'circle' ? draft.value.radius : (draft.value?.points.length ?? 0) >= 3))
+const complete = computed(() => (draft.value?.points.length ?? 0) >= (draft.value?.shape === 'circle' ? 1 : 3))
 
 function show(fence: Fence) {
   map.value?.show([fence])
@@ -102,7 +97,7 @@ const actions: Action<Fence>[] = [
 <template>
   <div class="stack">
     <PanelCard flush>
-      <FenceMap ref="map" v-model:draft="draft" :fences>
+      <FenceMap ref="map" v-model:draft="draft" :fences="listed?.items">
         <div v-if="draft" class="map-card row">
           <span>{{ t(`hint.${draft.shape}`) }}</span>
           <el-button @click="draft = undefined">{{ common('cancel') }}</el-button>
@@ -114,9 +109,25 @@ const actions: Action<Fence>[] = [
           </el-button>
           <el-button :icon="icons.Aim" @click="draft = { shape: 'circle', points: [] }">{{ t('drawCircle') }}</el-button>
         </div>
+        <PlaceInput @place="map?.goTo($event)" />
       </FenceMap>
     </PanelCard>
-    <DataTable ref="table" path="/fences" resource="fence" :page-size="100" :empty-text="t('empty')" :load :columns :actions />
+    <DataTable
+      ref="table"
+      path="/fences"
+      resource="fence"
+      :page-size="100"
+      :empty-text="t('empty')"
+      :columns
+      :actions
+      @loaded="listed = $event ?? { items: [], total: 0 }"
+    >
+      <template #toolbar>
+        <small v-if="listed && listed.total > listed.items.length" class="muted">
+          {{ t('onlyThisPage', { n: listed.items.length }) }}
+        </small>
+      </template>
+    </DataTable>
     <FormDialog ref="dialog" :title="t(draft?.id ? 'editFence' : 'newFence')" :submit="save" :fields @saved="saved" />
   </div>
 </template>

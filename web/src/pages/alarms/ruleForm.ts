@@ -1,6 +1,7 @@
 import { choices, kinds, severities } from '@/alarms/alarm'
 import words from '@/alarms/alarms.messages'
 import { can, common, type Field, type Model } from '@/kit'
+import { fieldName } from '@/live/telemetry'
 import t from './rules.messages'
 
 const watched = [
@@ -47,7 +48,7 @@ export const ruleFields = (): Field[] => [
   {
     key: 'field',
     label: t('field'),
-    options: watched.map((value) => ({ value, label: value })),
+    options: watched.map((value) => ({ value, label: `${fieldName(value)} (${value})` })),
     free: true,
     help: t('fieldHelp'),
     ...threshold,
@@ -109,7 +110,7 @@ export const ruleFields = (): Field[] => [
     half: true,
   },
   { key: 'deptId', label: t('dept'), type: 'dept', placeholder: t('allYouSee'), only: 'add', half: true },
-  { key: 'fleetIds', label: t('fleets'), type: 'fleet', multiple: true, half: true, show: () => can('fleet:list') },
+  { key: 'fleetIds', label: t('fleets'), type: 'fleet', multiple: true, half: true },
   { key: 'webhookUrl', label: t('webhookUrl'), placeholder: 'https://' },
   {
     key: 'webhookSecret',

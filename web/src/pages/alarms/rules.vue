@@ -1,9 +1,9 @@
 <script setup lang="ts">
-import { onDeactivated, ref, shallowRef } from 'vue'
+import { ref, shallowRef } from 'vue'
 import { useRouter } from 'vue-router'
 import { choices, kinds, severityTag } from '@/alarms/alarm'
 import words from '@/alarms/alarms.messages'
-import { common, CopyText, DataTable, formatDuration, type Action, type Column, type Filter, type Schema } from '@/kit'
+import { AppDialog, common, CopyText, DataTable, formatDuration, type Action, type Column, type Filter, type Schema } from '@/kit'
 import NoticeTable from './NoticeTable.vue'
 import { ruleFields, signs, typedValue } from './ruleForm'
 import t from './rules.messages'
@@ -48,7 +48,7 @@ const fields = ruleFields()
 const router = useRouter()
 const logOf = shallowRef<Rule>()
 const secret = ref<string>()
-onDeactivated(() => (logOf.value = secret.value = undefined))
+
 const actions: Action<Rule>[] = [
   { label: words('alarms'), permission: 'alarm:list', run: (rule) => void router.push(`/alarms/list?ruleId=${rule.id}`) },
   { label: t('notices'), show: (rule) => channels(rule).length > 0, run: (rule) => (logOf.value = rule) },
@@ -76,27 +76,17 @@ const actions: Action<Rule>[] = [
         />
       </template>
     </DataTable>
-    <el-dialog
+    <AppDialog
       :model-value="Boolean(logOf)"
       :title="t('noticesOf', { name: logOf?.name })"
       :width="980"
-      append-to-body
-      align-center
-      @close="logOf = undefined"
+      @update:model-value="logOf = undefined"
     >
       <NoticeTable v-if="logOf" :rule-id="logOf.id" />
-    </el-dialog>
-    <el-dialog
-      :model-value="Boolean(secret)"
-      :title="t('webhookSecret')"
-      :width="480"
-      :close-on-click-modal="false"
-      append-to-body
-      align-center
-      @close="secret = undefined"
-    >
+    </AppDialog>
+    <AppDialog :model-value="Boolean(secret)" :title="t('webhookSecret')" :width="480" @update:model-value="secret = undefined">
       <p>{{ t('secretOnce') }}</p>
       <CopyText v-if="secret" :text="secret" />
-    </el-dialog>
+    </AppDialog>
   </div>
 </template>

@@ -7,7 +7,7 @@ import t from './commands/commands.messages'
 import { cancelAction, orderOf, statusChoices, useCommandTypes } from './commands/commands'
 
 const { choices, columns, orderFields } = useCommandTypes()
-const { set } = useUrlState()
+const { state, set } = useUrlState()
 const table = useTemplateRef<{ reload: () => Promise<void> }>('table')
 const toVehicle = useTemplateRef<{ add: () => void }>('toVehicle')
 const toFleet = useTemplateRef<{ add: () => void }>('toFleet')
@@ -16,7 +16,7 @@ const filters = computed<Filter[]>(() => [
   { key: 'vin', label: common('vehicle'), type: 'vehicle' },
   { key: 'type', label: t('type'), options: choices.value },
   { key: 'status', label: common('status'), options: statusChoices() },
-  { key: 'batch', label: t('batch') },
+  ...(state.value.batch ? [{ key: 'batch', label: t('batch') }] : []),
 ])
 
 const send = (body: Model) =>

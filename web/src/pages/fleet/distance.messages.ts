@@ -1,8 +1,12 @@
 import { messages } from '@/kit'
 
 export default messages({
-  from: ['First day', '开始日期'],
-  to: ['Last day', '结束日期'],
+  days: ['Days', '日期'],
+  otherZone: [
+    'These days begin at midnight in {zone}, not in your time zone, {own}.',
+    '这里的日期按 {zone} 的零点划分，而不是您所在的时区 {own}。',
+  ],
+  changeZone: ['Change the time zone', '修改时区'],
   distance: ['Distance', '里程'],
   daily: ['Distance each day', '每日里程'],
   perDay: ['Average day', '日均里程'],

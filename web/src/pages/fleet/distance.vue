@@ -2,46 +2,36 @@
 import { computed, shallowRef } from 'vue'
 import { AppChart, type ChartOption } from '@/chart'
 import {
-  api,
   can,
   common,
   DataTable,
   formatNumber,
+  isOwnZone,
+  ownZone,
   PanelCard,
   StatTile,
   StatusTag,
   type Column,
   type Filter,
-  type Query,
   type Schema,
 } from '@/kit'
 import t from './distance.messages'
 
 const sums = shallowRef<Schema<'TripDistances'>>()
-let newest = 0
-async function load(query: Query) {
-  const turn = ++newest
-  const reply = await api.get('/distances', { params: { query } }).catch((error: unknown) => {
-    if (turn === newest) sums.value = undefined
-    throw error
-  })
-  if (turn === newest) sums.value = reply
-  return reply
-}
 
+const otherZone = computed(() => sums.value && !isOwnZone(sums.value.tz))
 const km = (value: number) => formatNumber(value, value < 1000 ? 1 : 0, 'km')
 const option = computed<ChartOption>(() => ({
   xAxis: { type: 'category', data: sums.value?.days.map((day) => day.date), axisLabel: { formatter: (date) => date.slice(5) } },
   yAxis: { type: 'value', splitNumber: 3 },
-  tooltip: { trigger: 'axis', valueFormatter: (value) => km(Number(value)) },
+  tooltip: { valueFormatter: (value) => km(Number(value)) },
   series: [{ type: 'bar', data: sums.value?.days.map((day) => day.distanceKm), itemStyle: { borderRadius: [3, 3, 0, 0] } }],
 }))
 
 const filters: Filter[] = [
-  ...(can('fleet:list') ? [{ key: 'fleetId', label: common('fleet'), type: 'fleet' as const }] : []),
+  { key: 'days', label: t('days'), type: 'period', days: true },
+  { key: 'fleetId', label: common('fleet'), type: 'fleet' },
   { key: 'vin', label: common('vehicle'), type: 'vehicle' },
-  { key: 'from', label: t('from'), type: 'date' },
-  { key: 'to', label: t('to'), type: 'date' },
 ]
 const columns: Column<Schema<'TripVehicleDistance'>>[] = [
   { key: 'vin', label: common('vin'), kind: 'code', link: ({ vin }) => `/fleet/vehicles/${vin}?tab=trips`, width: 180 },
@@ -55,6 +45,12 @@ const columns: Column<Schema<'TripVehicleDistance'>>[] = [
 <template>
   <div class="stack">
     <template v-if="sums">
+      <el-alert v-if="otherZone" :closable="false" show-icon>
+        <template #title>
+          {{ t('otherZone', { zone: sums.tz, own: ownZone }) }}
+          <RouterLink v-if="can('setting:edit')" to="/system/settings">{{ t('changeZone') }}</RouterLink>
+        </template>
+      </el-alert>
       <div class="tiles">
         <StatTile
           :label="t('distance')"
@@ -75,6 +71,6 @@ const columns: Column<Schema<'TripVehicleDistance'>>[] = [
         <AppChart :option :label="t('daily')" height="200px" />
       </PanelCard>
     </template>
-    <DataTable path="/distances" :search="false" :empty-text="t('noVehicles')" :load :filters :columns />
+    <DataTable path="/distances" :search="false" :empty-text="t('noVehicles')" @loaded="sums = $event" :filters :columns />
   </div>
 </template>

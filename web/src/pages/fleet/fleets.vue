@@ -1,7 +1,6 @@
 <script setup lang="ts">
-import { common, DataTable, formatDuration, type Column, type Field, type Filter, type Schema } from '@/kit'
+import { common, DataTable, formatDuration, useDeptName, type Column, type Field, type Filter, type Schema } from '@/kit'
 import t from './fleets.messages'
-import { useDeptName } from './vehicles/fields'
 import words from './vehicles.messages'
 
 const deptName = useDeptName()

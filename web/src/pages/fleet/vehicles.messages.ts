@@ -59,9 +59,11 @@ export default messages({
   ],
   tryIt: ['Send a first report:', '发送第一条上报：'],
   tryWithSecret: [
-    'Send a report, with the secret in place of SECRET. If it is lost, make a new one.',
-    '把 SECRET 换成密钥即可发送上报。密钥丢失时请重新生成。',
+    'Send a report, with the secret in place of SECRET. An import gives its secrets in a file. If it is lost, make a new one.',
+    '把 SECRET 换成密钥即可发送上报。批量导入的车辆，密钥在导入后下载的文件中。密钥丢失时请重新生成。',
   ],
+  waiting: ['Waiting for the first report…', '正在等待第一条上报…'],
+  heard: ['A report arrived {ago}', '已收到上报（{ago}）'],
   loopback: [
     'The server takes devices from its own machine only. For others, change mqtt.listen in config.yaml.',
     '服务器目前只接受本机的设备连接。如需其他设备接入，请修改 config.yaml 中的 mqtt.listen。',

@@ -1,13 +1,25 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, useTemplateRef } from 'vue'
-import { api, can, common, DataTable, EmptyState, formatAgo, formatNumber, icons, StatusTag, useUrlState } from '@/kit'
+import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue'
+import {
+  api,
+  can,
+  common,
+  DataTable,
+  EmptyState,
+  formatAgo,
+  formatNumber,
+  icons,
+  StatusTag,
+  useDeptName,
+  useUrlState,
+} from '@/kit'
 import type { Action, Column, Filter, Schema } from '@/kit'
 import ActivityTag from '@/live/ActivityTag.vue'
 import words from '@/live/live.messages'
 import BatchDialog from './vehicles/BatchDialog.vue'
 import CreatedDialog from './vehicles/CreatedDialog.vue'
 import ImportDialog from './vehicles/ImportDialog.vue'
-import { labelsText, setAsideReasons, useDeptName, vehicleFields } from './vehicles/fields'
+import { labelsText, setAsideReasons, vehicleFields } from './vehicles/fields'
 import t from './vehicles.messages'
 
 type Row = Schema<'VehicleRow'>
@@ -15,9 +27,9 @@ type Row = Schema<'VehicleRow'>
 const columns: Column<Row>[] = [
   { key: 'vin', label: common('vin'), kind: 'code', width: 168, sortable: true, link: (row) => `/fleet/vehicles/${row.vin}` },
   { key: 'plate', label: common('plate'), width: 110, sortable: true },
-  { key: 'status', label: common('status'), width: 130 },
-  { key: 'speed', label: words('field.speed'), width: 90, text: (row) => formatNumber(row.live.speed, 0, 'km/h') },
-  { key: 'soc', label: words('field.soc'), width: 80, text: (row) => formatNumber(row.live.soc, 0, '%') },
+  { key: 'status', label: common('status'), width: 168 },
+  { key: 'speed', label: words('field.speed'), width: 80, text: (row) => formatNumber(row.live.speed, 0, 'km/h') },
+  { key: 'soc', label: words('field.soc'), width: 66, text: (row) => formatNumber(row.live.soc, 0, '%') },
   { key: 'lastSeenAt', label: t('lastSeenAt'), width: 124, sortable: true, text: (row) => formatAgo(row.live.lastSeenAt) },
   {
     key: 'fleetName',
@@ -25,8 +37,8 @@ const columns: Column<Row>[] = [
     width: 100,
     link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined),
   },
-  { key: 'model', label: t('model'), dict: 'vehicle_model', width: 100, sortable: true },
-  { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), hidden: true },
+  { key: 'model', label: t('model'), dict: 'vehicle_model', width: 100, sortable: true, hidden: true },
+  { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), width: 116 },
   { key: 'ownerName', label: t('ownerName'), hidden: true },
   { key: 'ownerPhone', label: t('ownerPhone'), kind: 'code', hidden: true },
   { key: 'deviceSn', label: t('deviceSn'), kind: 'code', hidden: true },
@@ -52,10 +64,10 @@ const reasons = [
 const usualFilters: Filter[] = [
   { key: 'status', label: common('status'), options: statuses },
   { key: 'fleetId', label: common('fleet'), type: 'fleet' },
-  { key: 'label', label: t('labelFilter') },
+  { key: 'deptId', label: common('dept'), type: 'dept' },
 ]
 const furtherFilters: Filter[] = [
-  { key: 'deptId', label: common('dept'), type: 'dept' },
+  { key: 'label', label: t('labelFilter') },
   { key: 'setAside', label: t('setAside'), options: reasons },
   { key: 'enabled', label: common('enabled'), type: 'boolean' },
   { key: 'model', label: t('model') },
@@ -73,6 +85,16 @@ const filters = computed(() => [...usualFilters, ...furtherFilters.filter(({ key
 const table = useTemplateRef<{ reload: () => void; add: () => void }>('table')
 const batchDialog = useTemplateRef('batchDialog')
 const importing = ref(false)
+// Other pages lead straight to the form or the import, with ?open=add or ?open=import.
+watch(
+  [table, () => url.state.value.open],
+  ([, open]) => {
+    if (open === 'add') table.value?.add()
+    if (open === 'import') importing.value = true
+    if (open) url.set({ open: undefined })
+  },
+  { flush: 'post' },
+)
 const created = shallowRef<Schema<'VehicleCredentials'>>()
 
 const vinsOf = (rows: Row[]) => rows.map((row) => row.vin)

@@ -68,9 +68,12 @@ const actions: Action<Gap>[] = [
       </ul>
     </LoadState>
   </PanelCard>
-  <PanelCard :title="t('gaps')" flush>
-    <DataTable path="/monitor/gaps" :columns :actions :every :page-size="10" :search="false" :empty-text="t('noGaps')" embedded />
-  </PanelCard>
+
+  <DataTable path="/monitor/gaps" :columns :actions :every :page-size="10" :search="false" :empty-text="t('noGaps')" embedded>
+    <template #bar>
+      <h2>{{ t('gaps') }}</h2>
+    </template>
+  </DataTable>
 </template>
 
 <style scoped>

@@ -7,7 +7,7 @@ const columns: Column<Schema<'LoginLog'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
   { key: 'username', label: t('user') },
   { key: 'succeeded', label: t('outcome'), tag: (row) => outcome(row.succeeded) },
-  { key: 'code', label: t('reason'), kind: 'code' },
+  { key: 'code', label: t('reason'), text: (row) => t.of(row.code ?? '', 'code.'), width: 180 },
   { key: 'method', label: t('method'), text: (row) => t.of(row.method) },
   { key: 'address', label: t('address'), kind: 'code' },
   { key: 'browser', label: t('browser'), width: 180 },

@@ -8,7 +8,6 @@ import {
   DataTable,
   download,
   LoadState,
-  PanelCard,
   useLoad,
   type Column,
   type Schema,
@@ -43,11 +42,13 @@ const columns: Column<Schema<'MonitorSlowStatement'>>[] = [
       </div>
       <NodeCard v-for="node in data?.items" :key="node.name" :node />
       <JournalPanel :every />
-      <PanelCard :title="t('slow')" flush>
-        <DataTable path="/monitor/statements" row-key="at" :columns :page-size="10" :empty-text="t('noSlow')" embedded>
-          <template #expand="{ row }"><CopyText :text="row.sql" /></template>
-        </DataTable>
-      </PanelCard>
+
+      <DataTable path="/monitor/statements" row-key="at" :columns :page-size="10" :empty-text="t('noSlow')" embedded>
+        <template #bar>
+          <h2>{{ t('slow') }}</h2>
+        </template>
+        <template #expand="{ row }"><CopyText :text="row.sql" /></template>
+      </DataTable>
     </div>
   </LoadState>
 </template>

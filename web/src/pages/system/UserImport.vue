@@ -1,6 +1,17 @@
 <script setup lang="ts">
 import { ref, shallowRef, watch } from 'vue'
-import { ActionButton, common, encodingField, FieldInput, saveFile, SheetPicker, upload, type Schema } from '@/kit'
+import {
+  ActionButton,
+  AppDialog,
+  common,
+  encodingField,
+  FieldInput,
+  saveFile,
+  SheetFaults,
+  SheetPicker,
+  upload,
+  type Schema,
+} from '@/kit'
 import t from './users.messages'
 
 const open = defineModel<boolean>({ required: true })
@@ -24,9 +35,9 @@ const saveTemplate = () =>
 </script>
 
 <template>
-  <el-dialog v-model="open" :title="t('importTitle')" width="680" :close-on-click-modal="false" append-to-body align-center>
+  <AppDialog v-model="open" :title="t('importTitle')" width="680">
     <div class="stack">
-      <SheetPicker v-model="file" :prompt="t('drop')" />
+      <SheetPicker v-model="file" />
       <small class="muted">
         {{ t('rules') }}
         <el-button link type="primary" size="small" @click="saveTemplate">{{ t('template') }}</el-button>
@@ -34,22 +45,18 @@ const saveTemplate = () =>
       <el-form label-position="top">
         <el-form-item :label="encodings.label"><FieldInput v-model="encoding" :input="encodings" /></el-form-item>
       </el-form>
-      <template v-if="result?.errors.length">
-        <el-alert type="error" :title="t('failed', { n: result.errors.length })" :closable="false" show-icon />
-        <el-table :data="result.errors.slice(0, 100)" max-height="240" size="small">
-          <el-table-column prop="row" :label="t('row')" width="64" />
-          <el-table-column prop="column" :label="t('column')" min-width="90" />
-          <el-table-column prop="message" :label="t('cause')" min-width="320" />
-        </el-table>
-      </template>
-      <el-alert v-else-if="result" type="success" :title="t('imported', { ...result })" :closable="false" show-icon />
-      <small v-if="result?.ignoredColumns.length" class="muted">
-        {{ t('ignored', { names: result.ignoredColumns.join(', ') }) }}
-      </small>
+      <el-alert
+        v-if="result && !result.errors.length"
+        type="success"
+        :title="t('imported', { ...result })"
+        :closable="false"
+        show-icon
+      />
+      <SheetFaults v-if="result" :errors="result.errors" :ignored="result.ignoredColumns" />
     </div>
     <template #footer>
       <el-button @click="open = false">{{ common('close') }}</el-button>
       <ActionButton type="primary" :disabled="!file" :run>{{ t('import') }}</ActionButton>
     </template>
-  </el-dialog>
+  </AppDialog>
 </template>

@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import { common, DataTable, inLanguage, type Column, type Field, type Schema } from '@/kit'
+import { common, DataTable, inLanguage, shippedText, type Column, type Field, type Schema } from '@/kit'
 import DictItems from './DictItems.vue'
 import t from './dicts.messages'
 
 const columns: Column<Schema<'SettingDict'>>[] = [
   { key: 'name', label: common('name'), kind: 'code', sortable: true },
-  { key: 'description', label: common('description'), width: 280 },
+  { key: 'description', label: common('description'), text: (dict) => shippedText(dict.description), width: 280 },
   {
     key: 'items',
     label: t('items'),

@@ -2,6 +2,7 @@
 import { computed, ref, shallowRef } from 'vue'
 import {
   api,
+  AppDrawer,
   common,
   DataTable,
   display,
@@ -104,8 +105,8 @@ const actions: Action<Job>[] = [
         <SchedulePreview v-if="model.cron" :cron="model.cron" :time-zone="model.timeZone" />
       </template>
     </DataTable>
-    <el-drawer v-model="runsOpen" :title="t('runsOf', { name: watched?.name })" size="1000px" append-to-body destroy-on-close>
+    <AppDrawer v-model="runsOpen" :title="t('runsOf', { name: watched?.name })" :width="1000">
       <JobRuns v-if="watched" :job-id="watched.id" />
-    </el-drawer>
+    </AppDrawer>
   </div>
 </template>

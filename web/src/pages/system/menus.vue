@@ -1,23 +1,17 @@
 <script setup lang="ts">
 import { computed, useTemplateRef } from 'vue'
-import { api, AppIcon, common, DataTable, icons, inLanguage, useLoad } from '@/kit'
+import { api, AppIcon, common, DataTable, flatten, icons, inLanguage, useLoad } from '@/kit'
 import type { Action, Column, Field, Schema } from '@/kit'
 import t from './organisation.messages'
 
 type Menu = Schema<'Menu'>
-interface Group {
-  value: number
-  label: string
-  children: Group[]
-}
 
 const titleOf = (menu: Menu) => inLanguage(menu.title, menu.titleZh)
 const table = useTemplateRef<{ add: (initial: object) => void }>('table')
 const { data: tree, reload } = useLoad(() => api.get('/menus/tree'))
 const { data: permissions } = useLoad(() => api.get('/permissions'))
 
-const groupsOf = (menus: Menu[] = []): Group[] =>
-  menus.filter((menu) => !menu.path).map((menu) => ({ value: menu.id, label: titleOf(menu), children: groupsOf(menu.children) }))
+const groups = computed(() => flatten(tree.value?.items ?? []).filter((menu) => !menu.path))
 
 const columns: Column<Menu>[] = [
   { key: 'title', label: common('name'), text: titleOf, width: 220 },
@@ -29,7 +23,13 @@ const columns: Column<Menu>[] = [
 const fields = computed<Field[]>(() => [
   { key: 'title', label: t('title'), required: true, max: 64, half: true },
   { key: 'titleZh', label: t('titleZh'), max: 64, half: true },
-  { key: 'parentId', label: t('parent'), half: true },
+  {
+    key: 'parentId',
+    label: t('parent'),
+    placeholder: t('top'),
+    options: groups.value.map((menu) => ({ value: menu.id, label: titleOf(menu) })),
+    half: true,
+  },
   { key: 'icon', label: t('icon'), half: true },
   { key: 'path', label: t('path'), help: t('pathHelp') },
   {
@@ -59,9 +59,7 @@ const actions: Action<Menu>[] = [
         {{ titleOf(row) }}
       </span>
     </template>
-    <template #field-parentId="{ model }">
-      <el-tree-select v-model="model.parentId" :data="groupsOf(tree?.items)" :placeholder="t('top')" check-strictly clearable />
-    </template>
+
     <template #field-icon="{ model }">
       <el-select v-model="model.icon" placeholder=" " filterable clearable>
         <template #prefix><AppIcon :name="model.icon" /></template>

@@ -6,6 +6,10 @@ export default messages({
   deptEnabledHelp: ['When off, nobody in it or below it can sign in.', '停用后，该部门及下级部门的用户都无法登录。'],
   icon: ['Icon', '图标'],
   menu: ['menu entry', '菜单'],
+  noPosts: [
+    'No posts yet. A post is a job title, such as driver; it gives no rights.',
+    '暂无岗位。岗位是职务名称，例如司机，不带任何权限。',
+  ],
   order: ['Order', '排序'],
   parent: ['Under', '上级'],
   path: ['Page', '页面路径'],

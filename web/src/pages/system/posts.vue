@@ -21,5 +21,5 @@ const actions: Action<Schema<'Post'>>[] = [
 </script>
 
 <template>
-  <DataTable path="/posts" resource="post" :noun="t('post')" :columns :fields :actions />
+  <DataTable path="/posts" resource="post" :noun="t('post')" :columns :fields :actions :empty-text="t('noPosts')" />
 </template>

@@ -1,6 +1,18 @@
 <script setup lang="ts">
 import { useRouter } from 'vue-router'
-import { api, common, DataTable, useLoad, type Action, type Column, type Field, type Model, type Schema } from '@/kit'
+import {
+  common,
+  DataTable,
+  roleName,
+  shippedText,
+  useSession,
+  type Action,
+  type Column,
+  type Field,
+  type Model,
+  type Schema,
+} from '@/kit'
+import { historyAction } from '../monitor/logs'
 import PermissionPicker from './PermissionPicker.vue'
 import t from './roles.messages'
 
@@ -8,16 +20,16 @@ type Role = Schema<'Role'>
 
 const administratorId = 1
 const router = useRouter()
-const { data: me } = useLoad(() => api.get('/auth/me'))
-const manageable = (role: Role) => role.level >= (me.value?.level ?? 1)
+const session = useSession()
+const manageable = (role: Role) => role.level >= session.level
 const ordinary = (role: Model) => role.id !== administratorId
 
 const columns: Column<Role>[] = [
-  { key: 'name', label: common('name'), sortable: true, width: 140 },
+  { key: 'name', label: common('name'), text: (role) => roleName(role.name), sortable: true, width: 200 },
   { key: 'level', label: t('level'), kind: 'number', sortable: true, width: 80 },
-  { key: 'dataScope', label: t('dataScope'), text: (role) => t(`scope.${role.dataScope}`), width: 200 },
-  { key: 'permissions', label: t('permissions'), text: (role) => t('count', { n: role.permissions.length }), width: 130 },
-  { key: 'description', label: common('description'), width: 240 },
+  { key: 'dataScope', label: t('dataScope'), text: (role) => t(`scope.${role.dataScope}`), width: 180 },
+  { key: 'permissions', label: t('permissions'), text: (role) => t('count', { n: role.permissions.length }), width: 116 },
+  { key: 'description', label: common('description'), text: (role) => shippedText(role.description), width: 220 },
   { key: 'enabled', label: common('status'), kind: 'enabled' },
   { key: 'createdAt', label: common('createdAt'), kind: 'time', sortable: true, hidden: true },
 ]
@@ -58,6 +70,7 @@ const fields: Field[] = [
 ]
 const actions: Action<Role>[] = [
   { label: t('users'), permission: 'user:list', run: (role) => void router.push(`/system/users?roleId=${role.id}`) },
+  historyAction(router, (role) => `role ${role.name}`),
 ]
 </script>
 

@@ -10,10 +10,11 @@ export default messages({
   ],
   map: ['Map', '地图'],
   mapTileUrl: ['Tile address', '瓦片地址'],
-  tilesHelp: [
-    'Empty draws the bundled land outlines. Anyone who can reach the console can read this address.',
-    '留空则使用内置陆地轮廓。任何能访问控制台的人都能看到该地址。',
+  noTiles: [
+    'Maps show the built-in outlines, without streets. For streets, choose a tile server.',
+    '地图目前使用内置轮廓，不显示街道。如需街道，请选择底图服务器。',
   ],
+  tilesPublic: ['Anyone who can reach the console can read this address.', '任何能访问控制台的人都能看到该地址。'],
   mapDatum: ['Datum', '坐标系'],
   mapAttribution: ['Attribution', '版权说明'],
   keeping: ['How long to keep', '保留期限'],
@@ -21,6 +22,7 @@ export default messages({
   loginLogDays: ['Sign-in log', '登录日志'],
   errorLogDays: ['Error log', '异常日志'],
   fileDays: ['Files', '文件'],
+  alarmDays: ['Cleared alarms', '已恢复的告警'],
   days: ['days', '天'],
   keepingHelp: [
     '0 keeps them for ever. What is older is deleted within the hour.',

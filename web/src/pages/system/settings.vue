@@ -3,9 +3,9 @@ import {
   api,
   can,
   common,
-  display,
   FactList,
   FieldForm,
+  icons,
   loadDisplay,
   LoadState,
   notifyDone,
@@ -20,11 +20,7 @@ import { zones } from './zones'
 
 const { data, loading, error, reload } = useLoad(() => api.get('/settings'))
 
-const datums = [
-  { value: 'wgs84', label: 'WGS-84' },
-  { value: 'gcj02', label: 'GCJ-02' },
-]
-const sections: { name: 'general' | 'map' | 'keeping'; note?: string; fields: Field[] }[] = [
+const sections: { name: 'general' | 'keeping'; note?: string; fields: Field[] }[] = [
   {
     name: 'general',
     fields: [
@@ -32,23 +28,11 @@ const sections: { name: 'general' | 'map' | 'keeping'; note?: string; fields: Fi
       { key: 'timeZone', label: t('timeZone'), required: true, options: zones, free: true, help: t('timeZoneHelp') },
     ],
   },
-  {
-    name: 'map',
-    fields: [
-      {
-        key: 'mapTileUrl',
-        label: t('mapTileUrl'),
-        help: t('tilesHelp'),
-        placeholder: 'https://tiles.example.com/{z}/{x}/{y}.png',
-      },
-      { key: 'mapDatum', label: t('mapDatum'), required: true, options: datums, half: true },
-      { key: 'mapAttribution', label: t('mapAttribution'), max: 200, half: true },
-    ],
-  },
+
   {
     name: 'keeping',
     note: t('keepingHelp'),
-    fields: (['operationLogDays', 'loginLogDays', 'errorLogDays', 'fileDays'] as const).map((key) => ({
+    fields: (['operationLogDays', 'loginLogDays', 'errorLogDays', 'fileDays', 'alarmDays'] as const).map((key) => ({
       key,
       label: t(key),
       type: 'number',
@@ -60,12 +44,12 @@ const sections: { name: 'general' | 'map' | 'keeping'; note?: string; fields: Fi
   },
 ]
 
+const tileFields = (['mapTileUrl', 'mapDatum', 'mapAttribution'] as const).map((key) => ({ key, label: t(key) }))
 const factsOf = (fields: Field[], values: Model) => fields.map(({ key, label }) => ({ label, value: values[key] }))
 
 async function submit(body: Model) {
   data.value = await api.patch('/settings', { body })
-  // The page's security policy names the tile server, and a browser reads it only when the page loads.
-  if (data.value.mapTileUrl !== display.mapTileUrl) return location.reload()
+
   await loadDisplay()
   notifyDone(common('saved'))
 }
@@ -75,13 +59,21 @@ async function submit(body: Model) {
   <LoadState :loading :error @retry="reload">
     <div v-if="data" class="panels">
       <PanelCard v-for="{ name, note, fields } in sections" :key="name" :title="t(name)">
-        <template v-if="name === 'map' && can('setting:edit')" #actions><TilePicker /></template>
         <FieldForm v-if="can('setting:edit')" :key="JSON.stringify(factsOf(fields, data))" :fields :row="data" :submit>
           <template v-if="note" #after>
             <p class="muted">{{ note }}</p>
           </template>
         </FieldForm>
         <FactList v-else :facts="factsOf(fields, data)" />
+      </PanelCard>
+      <PanelCard :title="t('map')">
+        <template v-if="can('setting:edit')" #actions>
+          <TilePicker v-slot="{ open }">
+            <el-button size="small" :icon="icons.Edit" @click="open">{{ common('edit') }}</el-button>
+          </TilePicker>
+        </template>
+        <FactList v-if="data.mapTileUrl" :facts="factsOf(tileFields, data)" :style="{ '--fact-width': '100%' }" />
+        <p class="muted">{{ t(data.mapTileUrl ? 'tilesPublic' : 'noTiles') }}</p>
       </PanelCard>
     </div>
   </LoadState>

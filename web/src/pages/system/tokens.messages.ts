@@ -8,6 +8,10 @@ export default messages({
   lastUsedAt: ['Last used', '最近使用'],
   me: ['Me', '我自己'],
   never: ['Never', '永不'],
+  none: [
+    'No tokens yet. A token lets a script or a gateway use the API without a password.',
+    '暂无令牌。脚本或网关可凭令牌调用 API，无需密码。',
+  ],
   once: ['Copy it now. It is shown only this once.', '请立即复制，令牌只显示这一次。'],
   owner: ['Owner', '所有者'],
   ownerHelp: ["A service user's token outlives your own account.", '服务用户的令牌不受您本人账号变动的影响。'],

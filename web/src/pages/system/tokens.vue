@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
-import { api, apiUrl, can, common, CopyText, DataTable, useLoad, type Column, type Field, type Schema } from '@/kit'
+import { api, apiUrl, AppDialog, can, common, CopyText, DataTable, useLoad, type Column, type Field, type Schema } from '@/kit'
 import PermissionPicker from './PermissionPicker.vue'
 import t from './tokens.messages'
 
@@ -51,18 +51,12 @@ const fields = computed<Field[]>(() => [
       :fields
       :form-width="720"
       :editable="false"
+      :empty-text="t('none')"
       @saved="issued = $event.token"
     >
       <template #field-permissions="{ model }"><PermissionPicker v-model="model.permissions" /></template>
     </DataTable>
-    <el-dialog
-      :model-value="Boolean(issued)"
-      :title="t('created')"
-      width="560"
-      :close-on-click-modal="false"
-      align-center
-      @close="issued = ''"
-    >
+    <AppDialog :model-value="Boolean(issued)" :title="t('created')" width="560" @update:model-value="issued = ''">
       <div class="stack">
         <el-alert type="warning" :title="t('once')" :closable="false" show-icon />
         <CopyText :text="issued" />
@@ -72,6 +66,6 @@ const fields = computed<Field[]>(() => [
       <template #footer>
         <el-button type="primary" @click="issued = ''">{{ common('close') }}</el-button>
       </template>
-    </el-dialog>
+    </AppDialog>
   </div>
 </template>

@@ -6,11 +6,16 @@ export default messages({
     '停用 {names}？其登录将结束，API 令牌也将失效。',
   ],
   askKick: ['End every login of {name}?', '结束 {name} 的所有登录？'],
+  deptHelp: [
+    'With most roles, they see the vehicles of this department and of those below it.',
+    '多数角色只能看到该部门及其下级部门的车辆。',
+  ],
   disable: ['Disable', '停用'],
   email: ['Mail', '邮箱'],
   enable: ['Enable', '启用'],
   findDept: ['Find a department', '查找部门'],
   kick: ['Kick', '强制下线'],
+  moreDepts: ['{n} more', '还有 {n} 个'],
   newPassword: ['New password', '新密码'],
   nickname: ['Full name', '姓名'],
   password: ['Password', '密码'],
@@ -29,21 +34,12 @@ export default messages({
   user: ['user', '用户'],
   username: ['User name', '用户名'],
 
-  cause: ['Cause', '原因'],
-  column: ['Column', '列'],
-  drop: ['Drop a CSV or XLSX file here, or click to choose one', '将 CSV 或 XLSX 文件拖到此处，或点击选择'],
-  failed: [
-    'Nothing was imported: {n} row has a fault. | Nothing was imported: {n} rows have faults.',
-    '未导入任何数据：{n} 行有错误。',
-  ],
-  ignored: ['These columns were not used: {names}', '未使用的列：{names}'],
   import: ['Import', '导入'],
   importTitle: ['Import users', '导入用户'],
   imported: [
     'Created {created}, updated {updated}, unchanged {unchanged}.',
     '新增 {created}，更新 {updated}，未变 {unchanged}。',
   ],
-  row: ['Row', '行'],
   rules: [
     'Up to 2,000 rows. Departments, roles and posts go by name. An existing user name is updated, and a blank cell changes nothing.',
     '最多 2000 行。部门、角色和岗位填写名称。已有的用户名会被更新，空单元格不做修改。',

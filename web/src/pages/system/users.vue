@@ -1,7 +1,9 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef, useTemplateRef } from 'vue'
-import { api, can, common, DataTable, eachRow, FormDialog, icons, useLoad, useSession, useUrlState } from '@/kit'
+import { useRouter } from 'vue-router'
+import { api, can, common, DataTable, eachRow, FormDialog, icons, roleName, useLoad, useSession, useUrlState } from '@/kit'
 import type { Action, Column, Field, Filter, Model, Schema } from '@/kit'
+import { historyAction } from '../monitor/logs'
 import DeptSideTree from './DeptSideTree.vue'
 import UserImport from './UserImport.vue'
 import t from './users.messages'
@@ -19,14 +21,14 @@ const deptId = computed({
 })
 
 const { data: choices } = useLoad(() => api.get('/users/choices'))
-const offered = (all: Schema<'OrgChoice'>[] = []) => all.map(({ id, name }) => ({ value: id, label: name }))
-const asFilter = (all?: Schema<'OrgChoice'>[]) => offered(all).map((choice) => ({ ...choice, value: String(choice.value) }))
+const roles = computed(() => choices.value?.roles.map(({ id, name }) => ({ value: id, label: roleName(name) })) ?? [])
+const posts = computed(() => choices.value?.posts.map(({ id, name }) => ({ value: id, label: name })) ?? [])
 
 const columns: Column<User>[] = [
   { key: 'username', label: t('username'), sortable: true, width: 115 },
   { key: 'nickname', label: t('nickname'), sortable: true, text: (user) => user.nickname || (user.service ? t('service') : '') },
   { key: 'dept', label: common('dept') },
-  { key: 'roles', label: t('roles'), width: 120 },
+  { key: 'roles', label: t('roles'), text: (user) => user.roles.map(roleName).join(', '), width: 140 },
   { key: 'posts', label: t('posts'), hidden: true },
   { key: 'phone', label: t('phone'), kind: 'code', width: 135, hidden: true },
   { key: 'email', label: t('email'), hidden: true },
@@ -35,8 +37,8 @@ const columns: Column<User>[] = [
   { key: 'createdAt', label: common('createdAt'), kind: 'time', sortable: true, hidden: true },
 ]
 const filters = computed<Filter[]>(() => [
-  { key: 'roleId', label: t('role'), options: asFilter(choices.value?.roles) },
-  { key: 'postId', label: t('post'), options: asFilter(choices.value?.posts) },
+  { key: 'roleId', label: t('role'), options: roles.value },
+  { key: 'postId', label: t('post'), options: posts.value },
   { key: 'enabled', label: common('enabled'), type: 'boolean' },
 ])
 
@@ -45,9 +47,16 @@ const fields = computed<Field[]>(() => [
   { key: 'username', label: t('username'), required: true, max: 64, half: true },
   { key: 'nickname', label: t('nickname'), max: 64, half: true },
   { key: 'password', label: t('password'), type: 'password', required: true, only: 'add', help: t('passwordHelp'), show: person },
-  { key: 'deptId', label: common('dept'), type: 'dept', required: true, default: deptId.value ?? session.user?.deptId },
-  { key: 'roleIds', label: t('roles'), multiple: true, options: offered(choices.value?.roles), half: true },
-  { key: 'postIds', label: t('posts'), multiple: true, options: offered(choices.value?.posts), half: true },
+  {
+    key: 'deptId',
+    label: common('dept'),
+    type: 'dept',
+    required: true,
+    help: t('deptHelp'),
+    default: deptId.value ?? session.user?.deptId,
+  },
+  { key: 'roleIds', label: t('roles'), multiple: true, options: roles.value, half: true },
+  { key: 'postIds', label: t('posts'), multiple: true, options: posts.value, half: true },
   { key: 'phone', label: t('phone'), half: true, show: person },
   { key: 'email', label: t('email'), half: true, show: person },
   { key: 'enabled', label: common('enabled'), type: 'switch', default: true, half: true },
@@ -92,6 +101,7 @@ const actions: Action<User>[] = [
     confirm: (user) => t('askKick', { name: user.username }),
     run: (user) => api.delete('/users/{id}/sessions', path(user)),
   },
+  historyAction(useRouter(), (user) => `user ${user.username}`),
 ]
 const batch: Action<User[]>[] = [
   { ...editing, label: t('enable'), run: (users) => setEnabled(users, true) },

@@ -30,6 +30,7 @@ export default messages({
   interval: ['Report every', '上报间隔'],
   climateOn: ['Switch on', '开启'],
   temperature: ['Temperature', '温度'],
+  notConnected: ['{vin} is not connected. The command can wait for it.', '{vin} 未连接，指令可以等待车辆上线。'],
   confirmUnlock: ['Unlock {vin}?', '确定解锁 {vin}？'],
   cancel: ['Cancel command', '取消指令'],
   confirmCancel: ['Cancel the command to {vin}?', '确定取消发给 {vin} 的指令？'],

@@ -72,7 +72,13 @@ export function useCommandTypes() {
     { key: 'params', label: t('params'), text: paramsOf, width: 160, hidden: true },
     { key: 'sender', label: t('sender'), width: 100 },
     { key: 'expiresAt', label: t('deadline'), kind: 'time', hidden: true },
-    { key: 'batch', label: t('batch'), kind: 'code', hidden: true },
+    {
+      key: 'batch',
+      label: t('batch'),
+      kind: 'code',
+      link: ({ batch }) => batch && `/fleet/commands?batch=${batch}`,
+      hidden: true,
+    },
     { key: 'id', label: 'ID', kind: 'code', hidden: true },
   ]
   const only = (type: string) => (model: Model) => model.type === type

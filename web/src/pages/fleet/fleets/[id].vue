@@ -19,11 +19,11 @@ function positionText(row: VehicleState) {
 
 const columns: Column<VehicleState>[] = [
   { key: 'vin', label: common('vin'), kind: 'code', width: 180, link: (row) => `/fleet/vehicles/${row.vin}` },
-  { key: 'plate', label: common('plate') },
+  { key: 'plate', label: common('plate'), width: 110 },
   { key: 'status', label: common('status') },
-  { key: 'speed', label: words('field.speed'), text: (row) => formatNumber(numberOf(row, 'speed'), 0, 'km/h') },
+  { key: 'speed', label: words('field.speed'), width: 90, text: (row) => formatNumber(numberOf(row, 'speed'), 0, 'km/h') },
   { key: 'soc', label: words('field.soc'), width: 150 },
-  { key: 'range', label: words('field.range'), text: (row) => formatNumber(numberOf(row, 'range'), 0, 'km') },
+  { key: 'range', label: words('field.range'), width: 90, text: (row) => formatNumber(numberOf(row, 'range'), 0, 'km') },
   { key: 'position', label: t('position'), kind: 'code', width: 180, text: positionText },
   { key: 'lastSeenAt', label: vehicleWords('lastSeenAt'), kind: 'ago' },
 ]

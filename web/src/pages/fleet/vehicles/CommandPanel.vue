@@ -5,10 +5,10 @@ import CommandSteps from '../commands/CommandSteps.vue'
 import t from '../commands/commands.messages'
 import { cancelAction, orderOf, statusTag, useCommandTypes, type Command } from '../commands/commands'
 
-const { vin } = defineProps<{ vin: string }>()
+const { vin, connected } = defineProps<{ vin: string; connected: boolean }>()
 const { nameOf, columns, orderFields } = useCommandTypes()
 const trailColumns = columns.filter(({ key }) => key !== 'vin')
-const form = useTemplateRef<{ add: () => void }>('form')
+const form = useTemplateRef<{ add: (initial?: object) => void }>('form')
 const table = useTemplateRef<{ reload: () => Promise<void> }>('table')
 
 /** The last command sent from here. It is asked for again until it has ended. */
@@ -37,16 +37,19 @@ async function send(body: Model) {
   const sending = api.post('/vehicles/{vin}/commands', { params: { path: { vin } }, body: orderOf(body) })
   follow(await sending.finally(table.value?.reload))
 }
+
+/** A vehicle that is not connected would refuse it, so the form offers to wait ten minutes for it. */
+const sendSimple = (type: string) => (connected ? send({ type }) : form.value?.add({ type, queue: true, ttlSeconds: 600 }))
 </script>
 
 <template>
   <PanelCard :title="t('title')" flush>
     <template v-if="can('command:add')" #actions>
-      <ActionButton :run="() => send({ type: 'lock' })">{{ t('type.lock') }}</ActionButton>
-      <ActionButton :run="() => send({ type: 'unlock' })" :confirm="t('confirmUnlock', { vin })">
+      <ActionButton :run="() => sendSimple('lock')">{{ t('type.lock') }}</ActionButton>
+      <ActionButton :run="() => sendSimple('unlock')" :confirm="connected ? t('confirmUnlock', { vin }) : undefined">
         {{ t('type.unlock') }}
       </ActionButton>
-      <ActionButton :run="() => send({ type: 'flash' })">{{ t('type.flash') }}</ActionButton>
+      <ActionButton :run="() => sendSimple('flash')">{{ t('type.flash') }}</ActionButton>
       <el-button @click="form?.add()">{{ t('more') }}</el-button>
     </template>
     <div v-if="followed" class="command-followed stack" role="status">
@@ -69,7 +72,11 @@ async function send(body: Model) {
       :empty-text="t('none')"
       embedded
     />
-    <FormDialog ref="form" :title="t('sendCommand')" :fields="orderFields" :submit="send" :submit-text="t('send')" done="" />
+    <FormDialog ref="form" :title="t('sendCommand')" :fields="orderFields" :submit="send" :submit-text="t('send')" done="">
+      <template v-if="!connected" #before>
+        <el-alert type="warning" :title="t('notConnected', { vin })" :closable="false" show-icon />
+      </template>
+    </FormDialog>
   </PanelCard>
 </template>
 

@@ -1,11 +1,14 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { api, CopyText, FactList, LoadState, useLoad } from '@/kit'
+import { api, CopyText, FactList, formatAgo, LoadState, StatusTag, useLoad } from '@/kit'
+import { useVehicleState } from '@/live/state'
 import t from '../vehicles.messages'
 
 /** Where and how a vehicle reports. `secret` is known only just after it was made. */
 const { vin, secret } = defineProps<{ vin: string; secret?: string }>()
 const { data: endpoint, error, loading, reload } = useLoad(() => api.get('/device-endpoint'))
+
+const { data: state } = useVehicleState(vin)
 
 const isLoopback = (name: string) => /^(localhost|127\.[\d.]+|::1)$/.test(name)
 const ownHost = location.hostname.replace(/^\[|\]$/g, '')
@@ -45,6 +48,10 @@ const facts = computed(() => [
       <FactList :facts />
       <span class="muted">{{ t(secret ? 'tryIt' : 'tryWithSecret') }}</span>
       <CopyText :text="command" />
+      <div v-if="state" role="status">
+        <StatusTag v-if="state.lastSeenAt" tone="success">{{ t('heard', { ago: formatAgo(state.lastSeenAt) }) }}</StatusTag>
+        <StatusTag v-else tone="info">{{ t('waiting') }}</StatusTag>
+      </div>
       <el-alert v-if="isLoopback(host) && !isLoopback(ownHost)" :title="t('loopback')" :closable="false" show-icon />
     </LoadState>
   </div>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { useRouter } from 'vue-router'
-import { common, type Schema } from '@/kit'
+import { AppDialog, common, type Schema } from '@/kit'
 import t from '../vehicles.messages'
 import ConnectGuide from './ConnectGuide.vue'
 
@@ -15,15 +15,7 @@ function openVehicle() {
 </script>
 
 <template>
-  <el-dialog
-    :model-value="Boolean(created)"
-    :title="t('connect')"
-    width="640"
-    :close-on-click-modal="false"
-    append-to-body
-    align-center
-    @close="created = undefined"
-  >
+  <AppDialog :model-value="Boolean(created)" :title="t('connect')" width="640" @update:model-value="created = undefined">
     <div v-if="created" class="stack">
       <el-alert
         v-for="warning in created.warnings"
@@ -38,5 +30,5 @@ function openVehicle() {
       <el-button @click="created = undefined">{{ common('close') }}</el-button>
       <el-button type="primary" @click="openVehicle">{{ t('openVehicle') }}</el-button>
     </template>
-  </el-dialog>
+  </AppDialog>
 </template>

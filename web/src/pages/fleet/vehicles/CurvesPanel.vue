@@ -67,7 +67,7 @@ const zoomTo = (from: number, to: number) => (period.value = [new Date(from).toI
         />
       </el-select>
     </HistoryBar>
-    <LoadState :loading="loading && !data" :error :empty="!data?.reports" :empty-text="t('noReports')" @retry="reload">
+    <LoadState :loading :error :empty="!data?.reports" :empty-text="t('noReports')" @retry="reload">
       <figure v-for="{ field, option, empty } in charts" :key="field">
         <figcaption>
           <strong>{{ fieldName(field) }}</strong>

@@ -1,6 +1,17 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef } from 'vue'
-import { ActionButton, common, confirm, download, encodingField, FieldInput, formatNumber, SheetPicker, type Field } from '@/kit'
+import {
+  ActionButton,
+  AppDialog,
+  common,
+  confirm,
+  download,
+  encodingField,
+  FieldInput,
+  formatNumber,
+  SheetPicker,
+  type Field,
+} from '@/kit'
 import ImportResult from './ImportResult.vue'
 import t from './import.messages'
 import { useImport } from './importRun'
@@ -45,9 +56,9 @@ const progress = computed(() => {
 </script>
 
 <template>
-  <el-dialog v-model="open" :title="t('title')" width="760" :close-on-click-modal="false" append-to-body align-center>
+  <AppDialog v-model="open" :title="t('title')" width="760">
     <div class="stack">
-      <SheetPicker v-model="file" :prompt="t('drop')" :disabled="busy" />
+      <SheetPicker v-model="file" :disabled="busy" />
       <small class="muted">
         {{ t('rules') }}
         <ActionButton link type="primary" size="small" :run="() => download('/vehicles/import/template', { format: 'xlsx' })">
@@ -74,7 +85,7 @@ const progress = computed(() => {
       <el-button :disabled="!file || busy" @click="run(true)">{{ t('check') }}</el-button>
       <el-button type="primary" :disabled="!file || busy" @click="run(false)">{{ t('start') }}</el-button>
     </template>
-  </el-dialog>
+  </AppDialog>
 </template>
 
 <style scoped>

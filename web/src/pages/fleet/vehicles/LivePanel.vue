@@ -1,10 +1,11 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { EmptyState, FactList, formatAgo, formatTime, PanelCard, StatTile } from '@/kit'
+import { EmptyState, FactList, formatAgo, formatTime, lazy, PanelCard, StatTile } from '@/kit'
 import { activityOf, numberOf, positionOf, type VehicleState } from '@/live/state'
 import { fieldName, formatField } from '@/live/telemetry'
-import PositionMap from './PositionMap.vue'
 import t from './vehicle.messages'
+
+const PositionMap = lazy(() => import('./PositionMap.vue'))
 
 const { state } = defineProps<{ state: VehicleState }>()
 defineEmits<{ connect: [] }>()

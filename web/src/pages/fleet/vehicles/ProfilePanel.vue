@@ -13,12 +13,13 @@ import {
   now,
   PanelCard,
   StatusTag,
+  useDeptName,
   useDict,
   useLoad,
 } from '@/kit'
 import type { Choice, Model, Schema } from '@/kit'
 import t from '../vehicles.messages'
-import { labelsText, useDeptName, vehicleFields } from './fields'
+import { labelsText, vehicleFields } from './fields'
 
 const { vin } = defineProps<{ vin: string }>()
 const emit = defineEmits<{ changed: [] }>()

@@ -21,7 +21,7 @@ const { data, error, loading, reload } = useLoad(() =>
         {{ t('fixes', { shown: formatNumber(data.points.length), all: formatNumber(data.fixes) }) }}
       </small>
     </HistoryBar>
-    <LoadState :loading="loading && !data" :error :empty="!data?.points.length" :empty-text="t('noFixes')" @retry="reload">
+    <LoadState :loading :error :empty="!data?.points.length" :empty-text="t('noFixes')" @retry="reload">
       <TrackReplay v-if="data" :points="data.points" />
     </LoadState>
   </section>

@@ -8,18 +8,17 @@ import { usePeriod } from './period'
 
 type Trip = Schema<'Trip'> & { stop?: Schema<'TripStop'> }
 
-const props = defineProps<{ vin: string; newest?: number | null }>()
-const period = usePeriod(props.newest ?? null)
+const props = defineProps<{ vin: string; newest: number | null }>()
+const period = usePeriod(props.newest)
 const router = useRouter()
 
 /** The server gives all of a period's trips at once; the table pages them here, newest first. */
 const found = shallowRef<Schema<'Trips'>>()
-async function load({ page, size }: Query) {
-  const query = { from: period.value[0], to: period.value[1] }
+async function load({ page, size, from, to }: Query) {
+  const query = { from: String(from), to: String(to) }
   const reply = await api.get('/vehicles/{vin}/trips', { params: { path: { vin: props.vin }, query } })
-  found.value = reply
   const trips: Trip[] = reply.items.map((trip, index) => ({ ...trip, stop: reply.stops[index] })).reverse()
-  return { items: trips.slice((Number(page) - 1) * Number(size), Number(page) * Number(size)), total: trips.length }
+  return { all: reply, items: trips.slice((Number(page) - 1) * Number(size), Number(page) * Number(size)), total: trips.length }
 }
 const totalKm = computed(() => found.value?.items.reduce((sum, trip) => sum + trip.distanceKm, 0))
 
@@ -53,24 +52,31 @@ const actions: Action<Trip>[] = [
 </script>
 
 <template>
-  <div class="stack">
-    <section class="panel">
+  <DataTable
+    :query="{ from: period[0], to: period[1] }"
+    :path="`/vehicles/${vin}/trips`"
+    row-key="startedAt"
+    :search="false"
+    :empty-text="t('noTrips')"
+    :load
+    @loaded="found = $event?.all"
+    :columns
+    :actions
+    no-export
+    embedded
+  >
+    <template #bar>
       <HistoryBar v-model="period" :vin>
         <strong v-if="found">{{ t('trips', { n: found.items.length }) }} · {{ formatNumber(totalKm, 1, 'km') }}</strong>
         <StatusTag v-if="found?.next" tone="warning">{{ t('more') }}</StatusTag>
       </HistoryBar>
-    </section>
-    <DataTable
-      :key="period.join()"
-      :path="`/vehicles/${vin}/trips`"
-      row-key="startedAt"
-      :search="false"
-      :empty-text="t('noTrips')"
-      :load
-      :columns
-      :actions
-      no-export
-      embedded
-    />
-  </div>
+    </template>
+  </DataTable>
 </template>
+
+<style scoped>
+.table-bar {
+  flex: 1;
+  padding: 0;
+}
+</style>

@@ -1,19 +1,20 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { can, DataAge, formatAgo, formatTime, LoadState, StatusTag, useTabTitle, useUrlState } from '@/kit'
+import { can, DataAge, formatAgo, formatTime, lazy, LoadState, StatusTag, useTabTitle, useUrlState } from '@/kit'
 import ActivityTag from '@/live/ActivityTag.vue'
-import ConnectionTable from '@/live/ConnectionTable.vue'
 import { activityOf, useVehicleState } from '@/live/state'
-import AlarmsPanel from './AlarmsPanel.vue'
-import CommandPanel from './CommandPanel.vue'
-import ConnectPanel from './ConnectPanel.vue'
-import CurvesPanel from './CurvesPanel.vue'
 import LivePanel from './LivePanel.vue'
 import ProfilePanel from './ProfilePanel.vue'
-import SetAsidePanel from './SetAsidePanel.vue'
-import TrackPanel from './TrackPanel.vue'
-import TripsPanel from './TripsPanel.vue'
 import t from './vehicle.messages'
+
+const AlarmTable = lazy(() => import('@/alarms/AlarmTable.vue'))
+const ConnectionTable = lazy(() => import('@/live/ConnectionTable.vue'))
+const CommandPanel = lazy(() => import('./CommandPanel.vue'))
+const ConnectPanel = lazy(() => import('./ConnectPanel.vue'))
+const CurvesPanel = lazy(() => import('./CurvesPanel.vue'))
+const SetAsidePanel = lazy(() => import('./SetAsidePanel.vue'))
+const TrackPanel = lazy(() => import('./TrackPanel.vue'))
+const TripsPanel = lazy(() => import('./TripsPanel.vue'))
 
 const { vin } = defineProps<{ vin: string }>()
 const { data: state, error, loading, updatedAt, reload } = useVehicleState(vin)
@@ -63,8 +64,8 @@ const tab = computed({
       <ConnectionTable v-else-if="tab === 'connections'" :vin="state.vin" />
       <SetAsidePanel v-else-if="tab === 'setAside'" :vin />
       <TripsPanel v-else-if="tab === 'trips'" :vin="state.vin" :newest="state.positionTs" />
-      <AlarmsPanel v-else-if="tab === 'alarms'" :vin="state.vin" />
-      <CommandPanel v-else-if="tab === 'commands'" :vin="state.vin" />
+      <AlarmTable v-else-if="tab === 'alarms'" :vin="state.vin" />
+      <CommandPanel v-else-if="tab === 'commands'" :vin="state.vin" :connected="state.connected" />
       <ConnectPanel v-else :vin="state.vin" />
     </div>
   </LoadState>

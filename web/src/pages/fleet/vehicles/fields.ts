@@ -1,5 +1,4 @@
-import { computed } from 'vue'
-import { common, flatten, useDeptTree, type Field } from '@/kit'
+import { common, type Field } from '@/kit'
 import t from '../vehicles.messages'
 
 /** The form of a vehicle, in the list and on its own page. */
@@ -25,12 +24,6 @@ export const labelsText = (labels: Record<string, string>): string =>
     .map(([name, value]) => `${name}:${value}`)
     .join(', ')
 
-export function useDeptName(): (id: number) => string | undefined {
-  const tree = useDeptTree()
-  const names = computed(() => new Map(flatten(tree.data.value ?? []).map((dept) => [dept.id, dept.name])))
-  return (id) => names.value.get(id)
-}
-
 export const setAsideReasons = [
   'bad_json',
   'not_an_object',
@@ -42,4 +35,5 @@ export const setAsideReasons = [
   'time_too_old',
   'bad_position',
   'bad_field',
+  'bad_result',
 ] as const

@@ -2,10 +2,9 @@ import { messages } from '@/kit'
 
 export default messages({
   title: ['Import vehicles', '导入车辆'],
-  drop: ['Drop a CSV or XLSX file here, or click to choose one', '把 CSV 或 XLSX 文件拖到此处，或点击选择'],
   rules: [
-    'Only the column vin is needed. A blank cell leaves its field alone, and a file with any error changes nothing.',
-    '只有 vin 列必填。空白单元格不改动原值；文件中只要有错误，就不会作任何更改。',
+    'Only the column VIN is needed; Plate, Department, Fleet and Model are among the others. A blank cell leaves its field alone, and a file with any error changes nothing.',
+    '只有 VIN（车架号）列必填，还可以有车牌、部门、车队、车型等列。空白单元格不改动原值；文件中只要有错误，就不会作任何更改。',
   ],
   template: ['Download a template', '下载模板'],
   dateOrder: ['Dates such as 01/02/2027', '形如 01/02/2027 的日期'],
@@ -28,18 +27,12 @@ export default messages({
   uploading: ['Uploading…', '正在上传…'],
   reading: ['Reading the file: {rows} rows', '正在读取文件：{rows} 行'],
   applying: ['{rows} of {of} rows', '{rows} / {of} 行'],
-  failed: ['One error; nothing was changed | {n} errors; nothing was changed', '有 {n} 处错误，未作任何更改'],
   checked: ['The file has no errors. Nothing has been changed yet.', '文件没有错误，尚未作任何更改。'],
   imported: ['The import is done', '导入完成'],
   created: ['New', '新增'],
   updated: ['Updated', '更新'],
   unchanged: ['Unchanged', '未变'],
   fleetsCreated: ['New fleets', '新车队'],
-  row: ['Row', '行'],
-  column: ['Column', '列'],
-  cause: ['Cause', '原因'],
-  firstErrors: ['The first {n} are shown.', '仅显示前 {n} 处。'],
-  ignored: ['Columns that are not imported: {names}', '未导入的列：{names}'],
   nonStandard: [
     'One new VIN is not a valid 17-character VIN. | {n} new VINs are not valid 17-character VINs.',
     '{n} 个新 VIN 不是有效的 17 位 VIN。',

@@ -33,7 +33,7 @@ export default messages({
   fields: ['Fields', '字段'],
   noReports: ['Nothing was reported in this period.', '该时间段内没有上报。'],
   noValues: ['Not reported in this period.', '该时间段内未上报。'],
-  zoomHint: ['{count} reports. Drag across a curve to look closer.', '共 {count} 条上报。在曲线上拖动可放大。'],
+  zoomHint: ['Reports: {count}. Drag across a curve to look closer.', '共 {count} 条上报。在曲线上拖动可放大。'],
 
   reason: ['Reason', '原因'],
   leftOut: ['Fields left out', '被忽略的字段'],
