@@ -41,6 +41,7 @@ func TestAnOperatorDrawsAFenceAndSeesItsAlarm(t *testing.T) {
 	b.Shots("fences")
 
 	s.Admin.Post("/vehicles/VAN-1/telemetry", []apitest.Object{fix(4, 121.55), fix(8, 121.6), fix(12, 121.65)})
+	s.Drain() // the distances and the trips are read only once
 	b.Go("/alarms/list")
 	b.WaitText("Left <b>Depot</b>")
 	b.WaitFor(`[aria-label="Alarms: 1 new"]`)
@@ -56,6 +57,9 @@ func TestAnOperatorDrawsAFenceAndSeesItsAlarm(t *testing.T) {
 	b.WaitText("Left <b>Depot</b>")
 	b.Go("/fleet/distance")
 	b.WaitText("14.3 km")
+	b.ClickOn(".period-picker input")
+	b.Click("Last 7 days")
+	b.WaitText("Average day 2 km")
 	b.Shots("distance")
 	b.Click("Export")
 	b.Click("CSV file")
@@ -73,7 +77,7 @@ func TestAnOperatorAddsAndEditsARule(t *testing.T) {
 	b.Go("/alarms/rules")
 	b.Click("Add rule")
 	b.Fill("Name", "Low charge")
-	b.Choose("Field", "soc")
+	b.Choose("Field", "Charge (soc)")
 	b.Fill("Value", "20.5")
 	b.Click("Save")
 	b.WaitText("soc < 20.5 · clears at 23.5")

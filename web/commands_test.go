@@ -66,4 +66,10 @@ func TestSendingToAFleetAndCancellingFromTheTrail(t *testing.T) {
 	b.Click("Cancel command")
 	b.WaitText("Cancelled")
 	assert.Equal(t, "VAN-1", s.Admin.Get("/commands?status=cancelled").Text("items.0.vin"))
+
+	b.Go("/fleet/vehicles/VAN-1?tab=commands")
+	b.Click("Unlock")
+	b.WaitText("VAN-1 is not connected. The command can wait for it.")
+	b.Click("Send")
+	b.WaitText("Unlock Queued")
 }

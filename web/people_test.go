@@ -36,6 +36,15 @@ func TestScopedUserSeesOnlyTheirOwnAndIsKicked(t *testing.T) {
 	admin.Shot("role-form")
 	save()
 	admin.Shots("roles")
+	admin.ClickInRow("Dispatcher", "Edit")
+	admin.ClickOn(`[title="rule:list"]`)
+	save()
+	apitest.Eventually(t, "it is logged", func() bool { return s.Admin.Get("/logs/operations?operation=updateRole").Int("total") == 1 })
+	admin.ClickInRow("Dispatcher", "More")
+	admin.Click("History")
+	admin.WaitText("admin Change a role role Dispatcher")
+	admin.ClickOn(".el-table__expand-icon")
+	admin.WaitText("permissions … …, rule:list")
 
 	admin.Go("/system/users")
 	admin.Click("Add user")
@@ -65,6 +74,33 @@ func TestScopedUserSeesOnlyTheirOwnAndIsKicked(t *testing.T) {
 	admin.Click("Kick")
 	nora.WaitFor(".sign-in")
 	nora.WaitText("dministrator ended your login")
+}
+
+func TestALargeTreeOfDepartmentsIsDrawnInPartAndSearchedWhole(t *testing.T) {
+	s := apitest.Start(t)
+	var last int64
+	for i := range 110 {
+		last = s.Admin.Post("/depts", apitest.Object{"name": fmt.Sprintf("Branch %03d", i), "parentId": model.RootDeptID, "sort": i}).Int("id")
+	}
+	s.Admin.Post("/depts", apitest.Object{"name": "Night shift", "parentId": last})
+	b := webtest.SignedIn(t, s)
+	b.Go("/system/depts?page=3")
+	b.WaitText("Branch 109")
+	require.NotRegexp(t, "Branch 000|Night shift", b.Text())
+	b.Click("Expand Branch 109")
+	b.WaitText("Night shift")
+
+	b.Visit("/system/users")
+	b.Click("Add user")
+	b.Fill("User name", "nils")
+	b.Fill("Password", apitest.UserPassword)
+	b.Toggle("Department")
+	b.WaitText("60 of 112. Type to find the others.")
+	b.Press("night")
+	b.WaitGone("60 of 112")
+	b.ClickOn(".el-select-dropdown__item")
+	b.Click("Save")
+	b.WaitText("nils – Night shift")
 }
 
 func TestPostsMenusTokensAndImportWorkInTheConsole(t *testing.T) {
@@ -137,7 +173,8 @@ func TestUserResetsTheirPasswordBySMSAndEditsTheirAccount(t *testing.T) {
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3000, 40))))
 	b.Upload("me.png", picture.Bytes())
 	webtest.Await[int](b, fmt.Sprintf("document.querySelector(%q)?.naturalWidth", ".avatar-editor img"))
+	apitest.Eventually(t, "it is logged", func() bool { return s.Admin.Get("/logs/operations?operation=setAvatar").Int("total") == 1 })
 	b.Click("My operations")
-	b.WaitText("setAvatar")
+	b.WaitText("Change own picture")
 	b.Shots("account")
 }

@@ -24,6 +24,7 @@ func TestAFallOfTheOnlineRateIsTracedToOneFirmware(t *testing.T) {
 	s := apitest.Start(t, apitest.Settings{"telemetry.online_timeout": "8s"})
 	fleet := driveFleet(t, s, vehicles)
 	b := webtest.SignedIn(t, s)
+	b.Go("/screen")
 	waitFigure(b, "Online", vehicles)
 
 	cut := fleet.Outage(sim.LabelFirmware, sim.RareFirmware, time.Hour)
@@ -45,6 +46,7 @@ func TestAWallDisplayNeedsNoSignInOutlivesARestartAndEndsWithItsLink(t *testing.
 	s := apitest.Start(t)
 	vehicleWith(t, s, "WALL-1", apitest.Object{"lat": 48.1, "lon": 11.5})
 	admin := webtest.SignedIn(t, s)
+	admin.Go("/screen")
 	admin.Click("Wall displays")
 	admin.Click("Add link")
 	admin.Fill("Name", "Depot hall")
@@ -69,11 +71,4 @@ func TestAWallDisplayNeedsNoSignInOutlivesARestartAndEndsWithItsLink(t *testing.
 	admin.WaitText("Delete “Depot hall”?")
 	admin.Click("Delete")
 	wall.WaitText("This display’s link no longer works.")
-}
-
-func TestAnEmptyInstallationLeadsToItsFirstVehicle(t *testing.T) {
-	b := webtest.SignedIn(t, apitest.Start(t))
-	b.Click("Add the first vehicle")
-	b.WaitFor(".data-table")
-	assert.Equal(t, "/fleet/vehicles", addressOf(b))
 }

@@ -44,10 +44,12 @@ func TestSignInLeadsToThePageThatWasAskedForAndSignOutEndsTheLogin(t *testing.T)
 }
 
 func TestAnUntouchedPageDoesNotRenewItsLogin(t *testing.T) {
-	s := apitest.Start(t, apitest.Settings{"auth.idle_timeout": "14s"})
+	s := apitest.Start(t, apitest.Settings{"auth.idle_timeout": "6s"})
 	b := webtest.SignedIn(t, s)
 	b.Allow("status of 401")
 	b.Go("/fleet/map") // which polls every two seconds
+	// By the page's clock, nobody has touched it for a minute.
+	webtest.Await[bool](b, "Boolean(Date.now = ((now) => () => now() + 60_000)(Date.now))")
 	b.WaitFor(".sign-in .el-alert")
 	assert.Contains(t, addressOf(b), "next=/fleet/map")
 }
@@ -63,8 +65,7 @@ func TestTabsKeepTheirFiltersAndThePaletteFindsAPlate(t *testing.T) {
 
 	b.Press("k", chromedp.ModifierCtrl)
 	b.Fill("Find a page, plate or VIN", "ab 12")
-	b.WaitText("PALETTE-1")
-	b.Press(kb.Enter)
+	b.Press(kb.Enter) // before it has been found
 	b.WaitText("This vehicle has not reported yet.")
 	assert.Equal(t, "<b>AB 123</b>", webtest.Await[string](b, "document.querySelector('h1').textContent"))
 

@@ -56,7 +56,8 @@ func TestAReportThatWasSetAsideShowsItsReasonAndItsPayloadAsText(t *testing.T) {
 	vehicleWith(t, s, "ODD", apitest.Object{"soc": 50}, apitest.Object{"ts": 1, "note": "<img src=x>"})
 	apitest.Eventually(t, "it is recorded", func() bool { return s.Admin.Get("/vehicles/ODD/set-aside").Int("total") == 1 })
 	b := webtest.SignedIn(t, s)
-	b.WaitText("Time too far back") // on the big screen
+	b.Go("/screen")
+	b.WaitText("Time too far back")
 	b.Go("/fleet/vehicles/ODD")
 	b.WaitText("50%")
 	b.Click("Set aside")

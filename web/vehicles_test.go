@@ -52,18 +52,21 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	b.Shots("fleet")
 }
 
-func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
+func TestAnEmptyInstallationLeadsToItsFirstReport(t *testing.T) {
 	apitest.Need(t, "mosquitto_pub")
 	s := apitest.Start(t)
 	b := webtest.SignedIn(t, s)
-	b.Go("/fleet/vehicles")
-	b.Click("Add the first vehicle")
+	b.Go("/")
+	b.Shots("first-steps")
+	b.Click("Add a vehicle")
 	b.Fill("VIN", "van-1")
 	b.Click("Save")
 	line := webtest.Await[string](b, `[...document.querySelectorAll('pre')].map((e) => e.textContent).find((text) => text.startsWith('mosquitto_pub'))`)
+	b.WaitText("Waiting for the first report")
 	b.Shot("connect")
 	output, err := exec.CommandContext(t.Context(), "sh", "-c", line).CombinedOutput()
 	require.NoError(t, err, "%s\n%s", line, output)
+	b.WaitText("A report arrived")
 	b.Click("Close")
 	b.WaitText("42 km/h")
 
@@ -73,6 +76,8 @@ func TestFirstVehicleReportsWithTheLineThatIsShown(t *testing.T) {
 	b.Go("/fleet/vehicles/VAN-1?tab=device")
 	b.WaitText("-P SECRET")
 	b.Shots("device")
+	b.Visit("/screen")
+	waitFigure(b, "Vehicles", 1)
 }
 
 func TestEditingAndBatchActionsInTheVehicleList(t *testing.T) {

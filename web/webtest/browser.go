@@ -8,6 +8,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -45,9 +47,18 @@ type Browser struct {
 // Open starts a browser for the console at origin, in English and the light theme. It ends with the test.
 func Open(t testing.TB, origin string) *Browser {
 	t.Helper()
+	// A browser that is killed leaves its scratch files behind. The path of t.TempDir is too long for its socket.
+	scratch, err := os.MkdirTemp("", "chromium") //nolint:usetesting // see above
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		// Its child processes may still be writing for a moment.
+		assert.Eventually(t, func() bool { return os.RemoveAll(scratch) == nil }, patience, pollEvery)
+	})
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(apitest.Need(t, "chromium")),
 		chromedp.DisableGPU,
+		chromedp.Env("TMPDIR=" + scratch),
+		chromedp.UserDataDir(filepath.Join(scratch, "profile")),
 		chromedp.Flag("accept-lang", "en-GB"),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("force-prefers-reduced-motion", true),
@@ -79,7 +90,7 @@ func Open(t testing.TB, origin string) *Browser {
 			}
 		}
 	})
-	_, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: finder})
+	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: finder})
 	require.NoError(t, err)
 	_, err = chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
 		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads,
@@ -89,11 +100,12 @@ func Open(t testing.TB, origin string) *Browser {
 	return b
 }
 
-// SignedIn is Open for a server's administrator.
+// SignedIn is Open for a server's administrator. It shows no page yet, and spares the test the sign-in form.
 func SignedIn(t testing.TB, s *apitest.Server) *Browser {
 	t.Helper()
 	b := Open(t, s.URL)
-	b.SignIn("admin", apitest.AdminPassword)
+	b.do(chromedp.Navigate(s.URL + "/robots.txt"))
+	Await[bool](b, find("signIn", "admin", apitest.AdminPassword))
 	return b
 }
 

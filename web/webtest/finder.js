@@ -62,6 +62,11 @@ window.finder = (() => {
       element?.scrollIntoView({ block: 'nearest' })
       return element?.getBoundingClientRect().toJSON()
     },
+    still(selector) {
+      const [before, box] = [window.lastBox, window.finder.box(selector)]
+      window.lastBox = JSON.stringify(box)
+      return window.finder.idle() && window.lastBox === before && box
+    },
     control(label) {
       const element = input(label)
       return element && spot(element.closest('.el-select, .el-switch') ?? element)
@@ -81,6 +86,16 @@ window.finder = (() => {
       if (window.visiting !== path) void router.push((window.visiting = path))
       return false
     },
-    calm: () => all('.page, .sign-in, .wall').length > 0 && all('[aria-busy=true]').length === 0,
+    signIn(username, password) {
+      const request = {
+        method: 'POST',
+        headers: { 'Content-Type': 'application/json' },
+        body: JSON.stringify({ username, password }),
+      }
+      window.signingIn ??= fetch('/api/v1/auth/login', request).then(({ ok }) => localStorage.setItem('odograph.signedIn', ok))
+      return localStorage.getItem('odograph.signedIn') === 'true'
+    },
+    idle: () => all('[aria-busy=true]').length === 0,
+    calm: () => all('.page, .sign-in, .wall').length > 0 && window.finder.idle(),
   }
 })()

@@ -54,6 +54,8 @@ func (b *Browser) Text() string {
 // Go loads a path of the console, and waits until nothing on it is loading.
 func (b *Browser) Go(path string) {
 	b.t.Helper()
+	// A script that is cut off while it loads would count as an error of the page that is left.
+	Await[bool](b, "!window.finder || "+find("idle"))
 	b.do(chromedp.Navigate(b.origin + path))
 	Await[bool](b, find("calm"))
 }
@@ -72,7 +74,7 @@ func (b *Browser) SignIn(username, password string) {
 	b.Fill("User name", username)
 	b.Fill("Password", password)
 	b.Click("Sign in")
-	b.WaitFor(".shell")
+	b.WaitFor(".page")
 }
 
 // WaitText waits until the page shows a text.
@@ -94,6 +96,12 @@ type Box struct{ X, Y, Width, Height float64 }
 func (b *Browser) WaitFor(selector string) Box {
 	b.t.Helper()
 	return Await[Box](b, find("box", selector))
+}
+
+// still is WaitFor for an element that must also have stopped moving, on a page that has stopped loading.
+func (b *Browser) still(selector string) Box {
+	b.t.Helper()
+	return Await[Box](b, find("still", selector))
 }
 
 func (b *Browser) click(expression string) {
@@ -123,14 +131,14 @@ func (b *Browser) ClickOn(selector string) {
 // ClickAt clicks within an element such as a map; x and y are fractions of its width and height.
 func (b *Browser) ClickAt(selector string, x, y float64) {
 	b.t.Helper()
-	box := b.WaitFor(selector)
+	box := b.still(selector)
 	b.do(chromedp.MouseClickXY(box.X+x*box.Width, box.Y+y*box.Height))
 }
 
 // Drag drags across an element at half its height; from and to are fractions of its width.
 func (b *Browser) Drag(selector string, from, to float64) {
 	b.t.Helper()
-	box := b.WaitFor(selector)
+	box := b.still(selector)
 	y := box.Y + box.Height/2
 	b.do(chromedp.DragAndDropXY(box.X+from*box.Width, y, box.X+to*box.Width, y))
 }
@@ -145,7 +153,7 @@ func (b *Browser) Fill(label, text string) {
 	require.NoError(b.t, err)
 }
 
-// Toggle flips the switch that has this label.
+// Toggle flips the switch, or opens the select, that has this label.
 func (b *Browser) Toggle(label string) {
 	b.t.Helper()
 	b.click(find("control", label))
