@@ -21,7 +21,7 @@ const metresInDegree = orb.EarthRadius * math.Pi / 180
 
 var (
 	errCircle  = model.Invalid("bad_circle", "a circle has one point, its centre, and a radius of 10 m to 1,000 km", "圆形围栏须有一个圆心，半径为 10 米至 1000 公里")
-	errPolygon = model.Invalid("bad_polygon", "a polygon needs three points or more that are not on one line", "多边形至少需要三个不共线的点")
+	errPolygon = model.Invalid("bad_polygon", "a polygon needs three points or more that are not on one line; a circle needs one point and a radius", "多边形至少需要三个不共线的点；圆形须有一个圆心和半径")
 	errPole    = model.Invalid("fence_round_pole", "a polygon cannot go all the way round the earth", "多边形不能环绕地球一周")
 )
 

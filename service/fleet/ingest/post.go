@@ -9,7 +9,7 @@ import (
 var (
 	errDisabled = model.Conflict("vehicle_disabled", "the vehicle %s is disabled", "车辆 %s 已停用")
 	errNoReport = model.Invalid("no_usable_report",
-		"the body holds no report that can be stored (%s); it was set aside", "请求中没有可保存的上报数据（%s），已将其搁置")
+		"the body holds no report that can be stored (%s), and was set aside; send a JSON object of up to 100 fields and 32 KiB, or an array of up to 1,000, with a ts from the last 15 years", "请求中没有可保存的上报数据（%s），已将其搁置；请发送不超过 100 个字段、32 KiB 的 JSON 对象，或不超过 1000 条的数组，且 ts 在最近 15 年内")
 	errJournalDown = model.Unavailable("journal_unavailable",
 		"reports cannot be stored at present; send them again shortly", "暂时无法保存上报数据，请稍后重发")
 )
