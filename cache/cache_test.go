@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -117,4 +118,24 @@ func TestKeysOfTheInProcessRedisExpire(t *testing.T) {
 	client := open(t)
 	require.NoError(t, client.Redis.Set(t.Context(), "brief", 1, 100*time.Millisecond).Err())
 	apitest.Eventually(t, "the key has expired", func() bool { return client.Redis.Exists(t.Context(), "brief").Val() == 0 })
+}
+
+func TestTheInProcessRedisStopsCachingWhenItHoldsManyKeys(t *testing.T) {
+	client := open(t)
+	writes := client.NewWrites(t.Context())
+	for n := range 20_000 {
+		writes.Set(cache.OnlineKey(strconv.Itoa(n)), "1", time.Hour)
+	}
+	writes.Send()
+	apitest.Eventually(t, "a write is dropped", func() bool {
+		writes.Unlink(cache.LatestKey("LATE"))
+		writes.Set(cache.LatestKey("LATE"), "{}", time.Hour)
+		writes.Send()
+		return client.Redis.Exists(t.Context(), cache.LatestKey("LATE")).Val() == 0
+	})
+	plates := cache.NewThrough(client, cache.Options[string]{Name: "plates", TTL: time.Hour})
+	plate, err := plates.Get(t.Context(), "plate", always("A 1"))
+	require.NoError(t, err)
+	assert.Equal(t, "A 1", plate)
+	assert.EqualValues(t, 20_000, client.Redis.DBSize(t.Context()).Val())
 }

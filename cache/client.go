@@ -27,7 +27,7 @@ type Client struct {
 	Redis redis.UniversalClient
 
 	log      *slog.Logger
-	embedded bool
+	embedded *embeddedServer // nil for an outside Redis
 	breaker  breaker
 	shared   sharedPipeline
 	standby  func() (*embeddedServer, error) // the node's own memory, started when first needed
@@ -45,7 +45,7 @@ type Client struct {
 
 // Open connects to the Redis that cfg names, or starts one in this process if it names none.
 func Open(ctx context.Context, cfg model.RedisConfig, log *slog.Logger) (*Client, error) {
-	c := &Client{log: log, embedded: len(cfg.Addrs) == 0}
+	c := &Client{log: log}
 	c.breaker.log, c.breaker.took = log, newCallsMetric()
 	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.standby = sync.OnceValues(func() (*embeddedServer, error) { return startEmbedded(c.ctx, &c.workers) })
@@ -59,10 +59,10 @@ func Open(ctx context.Context, cfg model.RedisConfig, log *slog.Logger) (*Client
 }
 
 func (c *Client) connect(ctx context.Context, cfg model.RedisConfig) error {
-	if c.embedded {
+	if len(cfg.Addrs) == 0 {
 		server, err := c.standby()
 		if err == nil {
-			c.Redis = server.client
+			c.embedded, c.Redis = server, server.client
 		}
 		return err
 	}
@@ -100,19 +100,19 @@ func (c *Client) noteServer(ctx context.Context, conn *redis.Conn) error {
 func (c *Client) Close() {
 	c.stop()
 	c.workers.Wait()
-	if c.Redis != nil && !c.embedded {
+	if c.Redis != nil && !c.Embedded() {
 		_ = c.Redis.Close()
 	}
 }
 
 // Embedded tells whether Redis is the in-process one.
-func (c *Client) Embedded() bool { return c.embedded }
+func (c *Client) Embedded() bool { return c.embedded != nil }
 
 // Volatile runs call on Redis or, if that fails, on a store in this node's memory that takes
 // the same commands. It serves captchas, codes and limits, which must outlive Redis.
 func (c *Client) Volatile(call func(redis.UniversalClient) error) error {
 	err := call(c.Redis)
-	if !failed(err) || c.embedded || errors.Is(err, context.Canceled) {
+	if !failed(err) || c.Embedded() || errors.Is(err, context.Canceled) {
 		return err
 	}
 	server, err := c.standby()

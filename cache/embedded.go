@@ -6,17 +6,26 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 )
 
+// maxEmbeddedKeys bounds what is cached in the in-process Redis, which sorts all its keys at every tick
+// and answers nothing meanwhile. Past it, vehicles are read from the tiers behind.
+const maxEmbeddedKeys = 20_000
+
 // embeddedServer is a Redis inside this process, on a loopback port behind a random password.
 type embeddedServer struct {
 	server *miniredis.Miniredis
 	client *redis.Client
+	full   atomic.Bool
 }
+
+// full tells whether Redis should be spared a value that can be read elsewhere.
+func (c *Client) full() bool { return c.embedded != nil && c.embedded.full.Load() }
 
 func startEmbedded(ctx context.Context, workers *sync.WaitGroup) (*embeddedServer, error) {
 	password := rand.Text()
@@ -42,6 +51,7 @@ func (e *embeddedServer) tick(ctx context.Context) {
 		case now := <-ticker.C:
 			e.server.FastForward(now.Sub(last))
 			e.dropKeyNames()
+			e.full.Store(e.client.DBSize(ctx).Val() >= maxEmbeddedKeys)
 			last = now
 		case <-ctx.Done():
 			_ = e.client.Close()

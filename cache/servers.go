@@ -39,7 +39,7 @@ func NewServers(client *Client, cfg model.RedisConfig) *Servers {
 
 // Mode is single, sentinel, cluster or embedded.
 func (s *Servers) Mode() string {
-	if s.client.embedded {
+	if s.client.Embedded() {
 		return "embedded"
 	}
 	return s.cfg.Mode
@@ -47,7 +47,7 @@ func (s *Servers) Mode() string {
 
 // Members returns the servers, each master before its replicas. If no one can be asked, they are the last that were known.
 func (s *Servers) Members(ctx context.Context) ([]Member, error) {
-	if s.client.embedded {
+	if s.client.Embedded() {
 		return []Member{{Address: "in-process", Master: true, Client: s.client.Redis.(*redis.Client)}}, nil
 	}
 	options, err := clientOptions(s.cfg)

@@ -29,7 +29,7 @@ func (t *Through[T]) fill(key string, want entry[T], load func(context.Context) 
 	}
 	loaded, err := t.load(ctx, want, load)
 	t.client.Share(func(b *Batch) {
-		if err == nil && t.client.generation(key).Load() == want.generation {
+		if err == nil && !t.client.full() && t.client.generation(key).Load() == want.generation {
 			t.write(b, key, loaded)
 		}
 		if claimed {
@@ -46,7 +46,7 @@ func (t *Through[T]) fill(key string, want entry[T], load func(context.Context) 
 func (t *Through[T]) readOrClaim(ctx context.Context, key string, version int64) (found *entry[T], claimed bool) {
 	data, err := t.client.Get(key)
 	found = t.decode(key, data, version)
-	for until := time.Now().Add(loadClaimFor); found == nil && !failed(err) && !t.client.embedded && time.Now().Before(until); {
+	for until := time.Now().Add(loadClaimFor); found == nil && !failed(err) && !t.client.Embedded() && time.Now().Before(until); {
 		var claim *redis.BoolCmd
 		var value *redis.StringCmd
 		t.client.Share(func(b *Batch) {

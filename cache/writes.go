@@ -10,19 +10,23 @@ import (
 // Writes is a pipeline for one goroutine's bulk work. It reuses its commands, which at two for each
 // report would otherwise be a quarter of a busy node's garbage.
 type Writes struct {
-	ctx  context.Context
-	pipe redis.Pipeliner
-	sets []*redis.StatusCmd
-	used int
+	client *Client
+	ctx    context.Context
+	pipe   redis.Pipeliner
+	sets   []*redis.StatusCmd
+	used   int
 }
 
 // NewWrites returns an empty pipeline.
 func (c *Client) NewWrites(ctx context.Context) *Writes {
-	return &Writes{ctx: ctx, pipe: c.Redis.Pipeline()}
+	return &Writes{client: c, ctx: ctx, pipe: c.Redis.Pipeline()}
 }
 
-// Set queues a write. A value's bytes must stay as they are until Send.
+// Set queues the write of a value that can be read elsewhere too. Its bytes must stay as they are until Send.
 func (w *Writes) Set(key string, value any, ttl time.Duration) {
+	if w.client.full() {
+		return
+	}
 	if w.used == len(w.sets) {
 		w.sets = append(w.sets, redis.NewStatusCmd(w.ctx, "set", nil, nil, "px", nil))
 	}
