@@ -38,6 +38,7 @@ func TestUsersAreImportedWholeOrNotAtAll(t *testing.T) {
 	}
 
 	require.EqualValues(t, 1, s.Admin.Post("/users/import", "username,roles\nbea,Fleet\u00a0operator\n").Int("updated"))
+	s.Admin.Do(http.MethodPost, "/users/import", "username,nicknamecy,Cy").Refused(422, "no_line_break")
 
 	manager := s.UserIn(north, "user:add", "user:edit")
 	refused := manager.Post("/users/import", "username,deptId,roles,password\nnew\nbea\nfar,1\nboss,,Administrator\nann,,,taken-over\n")

@@ -23,6 +23,7 @@ const headBytes = 64 << 10
 var (
 	errEncodingName = model.Invalid("unknown_encoding", "the encoding %q is unknown; use a name such as utf-8, gbk, big5 or windows-1252", "未知编码 %q；请使用 utf-8、gbk、big5 或 windows-1252 等名称")
 	errEncoding     = model.Invalid("wrong_encoding", "row %d is not %s text; name the file's encoding (encoding=gbk for a CSV from Chinese Excel), or save it as CSV UTF-8 or XLSX", "第 %d 行不是 %s 文本；请指定文件编码（中文版 Excel 保存的 CSV 为 encoding=gbk），或另存为 CSV UTF-8 或 XLSX")
+	errOneLine      = model.Invalid("no_line_break", "the file is one line, with no row under a header; if curl sent it, use --data-binary @FILE, since -d drops line breaks", "文件只有一行，表头下没有数据；如用 curl 发送，请改用 --data-binary @文件，-d 会去掉换行")
 	errQuote        = model.Invalid("bad_quotes", "row %d has a quotation mark that is out of place or never closed; enclose the whole value in quotation marks and double those inside it", "第 %d 行的引号位置不对或未闭合；请用引号括起整个值，并把值内的引号写两遍")
 )
 
@@ -52,6 +53,9 @@ func (r *Reader) openCSV(file io.Reader) error {
 	if !bytes.ContainsRune(head, '\n') { // "CSV (Macintosh)" ends lines with CR alone
 		head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 		body = transform.NewReader(in, runes.Map(returnToNewline))
+	}
+	if !bytes.ContainsRune(head, '\n') {
+		return errOneLine
 	}
 	s := &csvSource{encoding: name, budget: &io.LimitedReader{R: body}}
 	separator, offset, err := s.findHeader(r, string(head))
