@@ -21,6 +21,7 @@ const (
 	byCondition = "condition"
 	byRule      = "rule"
 	byVehicle   = "vehicle"
+	byUser      = "user"
 )
 
 var (
@@ -47,7 +48,7 @@ type Alarm struct {
 	RaisedAt time.Time `json:"raisedAt" doc:"In report time."`
 
 	ClearedAt     *time.Time `json:"clearedAt"`
-	ClearedBy     string     `json:"clearedBy,omitempty" enum:"condition,rule,vehicle" doc:"The condition ended, the rule was switched off or deleted, or it no longer covers the vehicle."`
+	ClearedBy     string     `json:"clearedBy,omitempty" enum:"condition,rule,vehicle,user" doc:"The condition ended, the rule was switched off or deleted, it no longer covers the vehicle, or someone cleared it by hand."`
 	ClearedChange int64      `json:"-"`
 
 	AcknowledgedAt *time.Time `json:"acknowledgedAt"`

@@ -6,11 +6,8 @@ import (
 	"odograph/service/store"
 )
 
-const (
-	byUser = "user"
-	// dismissed stands in a mark for an alarm that was cleared by hand while its condition held, so that no other is raised until that ends.
-	dismissed = -1
-)
+// dismissed stands in a mark for an alarm that was cleared by hand while its condition held, so that no other is raised until that ends.
+const dismissed = -1
 
 // Clear acknowledges alarms, and has the consumer clear the open ones, since it alone numbers changes.
 func (s *Service) Clear(ctx context.Context, in Acknowledgement) error {
