@@ -74,21 +74,5 @@ func (j *Journal) takeTurn(ctx, turn context.Context, name string, c *consumer, 
 	}
 }
 
-// Each makes the usual work for Consume: read, handle, commit.
-func Each(handle func(context.Context, []*Batch) error) func(context.Context, *Reader) error {
-	return func(ctx context.Context, r *Reader) error {
-		for {
-			run, err := r.Next(ctx)
-			if err != nil {
-				return err
-			}
-			if err := handle(ctx, run); err != nil {
-				return err
-			}
-			r.Commit(r.Position())
-		}
-	}
-}
-
 // Cursor returns the last sequence that a consumer is known to have committed, on any node.
 func (j *Journal) Cursor(name string) uint64 { return j.turns.cursors()[name].Saved }

@@ -57,6 +57,22 @@ func write(t *testing.T, j *Journal, numbers ...int64) {
 	}
 }
 
+// handling makes the simplest work for Consume: read, handle, commit.
+func handling(handle func(context.Context, []*Batch) error) func(context.Context, *Reader) error {
+	return func(ctx context.Context, r *Reader) error {
+		for {
+			run, err := r.Next(ctx)
+			if err != nil {
+				return err
+			}
+			if err := handle(ctx, run); err != nil {
+				return err
+			}
+			r.Commit(r.Position())
+		}
+	}
+}
+
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	require.Eventually(t, holds, patience, 5*time.Millisecond, what)
@@ -111,7 +127,7 @@ func consume(t *testing.T, j *Journal, name string, work func(context.Context, *
 
 func collect(t *testing.T, j *Journal, name string) *collector {
 	c := &collector{}
-	c.stop = consume(t, j, name, Each(c.handle))
+	c.stop = consume(t, j, name, handling(c.handle))
 	return c
 }
 
@@ -162,7 +178,7 @@ func TestAFailedConsumerRepeatsWhatItHadNotCommitted(t *testing.T) {
 	j := open(t, Options{})
 	c := &collector{}
 	var failed atomic.Bool
-	consume(t, j, History, Each(func(ctx context.Context, run []*Batch) error {
+	consume(t, j, History, handling(func(ctx context.Context, run []*Batch) error {
 		_ = c.handle(ctx, run)
 		if len(c.numbers()) == 2 && !failed.Swap(true) {
 			return errors.New("the database is away")
@@ -226,7 +242,7 @@ func TestAFullJournalRefusesWritesNamesTheLaggardAndRecovers(t *testing.T) {
 	j := open(t, Options{MaxSize: minSize})
 	collect(t, j, History)
 	release, slow := make(chan struct{}), &collector{}
-	consume(t, j, "archive", Each(func(ctx context.Context, run []*Batch) error {
+	consume(t, j, "archive", handling(func(ctx context.Context, run []*Batch) error {
 		select {
 		case <-release:
 			return slow.handle(ctx, run)

@@ -16,7 +16,7 @@ func runConsumer(t *testing.T, j *Journal, how runner, name string, stuck bool) 
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
-		assert.NoError(t, how(ctx, name, Each(func(ctx context.Context, _ []*Batch) error {
+		assert.NoError(t, how(ctx, name, handling(func(ctx context.Context, _ []*Batch) error {
 			if stuck {
 				<-ctx.Done()
 			}

@@ -61,7 +61,7 @@ func TestAnotherNodeTakesOverFromOneThatIsCutOff(t *testing.T) {
 	})
 	<-started
 	second := &collector{}
-	consume(t, b, History, Each(func(ctx context.Context, run []*Batch) error {
+	consume(t, b, History, handling(func(ctx context.Context, run []*Batch) error {
 		select {
 		case <-ended:
 		default:
