@@ -47,6 +47,9 @@ func release(version, commit string, targets []string) error {
 	if err != nil {
 		return fmt.Errorf("run this from the repository's root: %w", err)
 	}
+	if changed, _ := exec.Command("git", "diff", "--name-only", "HEAD", "--", "config.yaml").Output(); len(changed) > 0 {
+		return errors.New("config.yaml has been edited and may hold passwords, but would go into every archive: restore it, or use a fresh clone")
+	}
 	if commit == "" {
 		commit = checkedOut()
 	}
