@@ -15,7 +15,7 @@ import (
 	"odograph/service/store"
 )
 
-const walkRows = 5000
+const walkRows = 10_000
 
 // Row is one stored report.
 type Row struct {
@@ -91,8 +91,8 @@ func appendRows(rows []Row, batches []*journal.Batch) []Row {
 // at a time and holds no connection in between. It checks no scope, and an error is its last value.
 func Walk(ctx context.Context, s Store, vehicle, from, to int64) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		for after := Before(from); ; {
-			rows, err := s.Read(ctx, vehicle, after, to, walkRows)
+		for after, end := Before(from), to; ; {
+			rows, err := s.Read(ctx, vehicle, after, end, walkRows)
 			if err != nil {
 				yield(Row{}, err)
 				return
@@ -102,10 +102,16 @@ func Walk(ctx context.Context, s Store, vehicle, from, to int64) iter.Seq2[Row, 
 					return
 				}
 			}
-			if len(rows) < walkRows {
+			switch {
+			case len(rows) == walkRows:
+				// ClickHouse sorts all of a range to find its first rows, so ask for little more time than the last page took.
+				after = rows[walkRows-1].Place()
+				end = min(to, after.TS+(after.TS-rows[0].TS)*5/4)
+			case end < to:
+				after, end = Before(end+1), to
+			default:
 				return
 			}
-			after = rows[len(rows)-1].Place()
 		}
 	}
 }
