@@ -14,7 +14,7 @@ import (
 // endedLoginsKeptFor is how long a browser that comes back is still told why its login ended.
 const endedLoginsKeptFor = 7 * 24 * time.Hour
 
-// Cleaner is the built-in tasks that delete what is past keeping.
+// Cleaner is the built-in tasks that look after the database: most delete what is past keeping.
 type Cleaner struct {
 	DB       *store.DB
 	Settings *setting.Service
@@ -40,6 +40,15 @@ func (c Cleaner) Register(tasks *Tasks) {
 		Name: "files.clean", Cron: "40 * * * *", Run: c.files,
 		Description: "Deletes abandoned uploads, and files that are older than the system settings keep", DescriptionZh: "删除未完成的上传和超过保留期限的文件",
 	})
+	tasks.Register(Task{
+		Name: "lists.analyze", Cron: "55 * * * *", Run: c.analyze,
+		Description: "On SQLite, samples the long lists, so that their pages use the best index", DescriptionZh: "在 SQLite 上为长列表采样统计，使分页查询选用最合适的索引",
+	})
+}
+
+func (c Cleaner) analyze(ctx context.Context) (string, error) {
+	tables, err := c.DB.Analyze(ctx, "operation_logs", "login_logs", "error_logs", "alarms", "commands", "connection_events")
+	return fmt.Sprintf("sampled %d tables", tables), err
 }
 
 func (c Cleaner) pruner(table, column string, keptFor time.Duration) func(context.Context) (string, error) {

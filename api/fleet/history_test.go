@@ -25,7 +25,7 @@ func reportInstant(second int) string {
 }
 
 // runTask runs the task's built-in job now, and waits for it to succeed.
-func runTask(t *testing.T, s *apitest.Server, task string) {
+func runTask(t testing.TB, s *apitest.Server, task string) {
 	path := fmt.Sprintf("/jobs/%d/runs", s.Admin.Get("/jobs?q=%s", task).Int("items.0.id"))
 	var started, runs apitest.Reply
 	apitest.Eventually(t, "no scheduled run is in the way", func() bool {

@@ -35,6 +35,7 @@ func (in installation) fill() {
 	in.reportOnceEach(vehicleFile(300_000/in.share, depts))
 	in.reportEachSecond(30 * daySecs / in.share)
 	in.fillTables()
+	runTask(in.b, in.Server, "lists.analyze")
 
 	var permissions []string
 	for _, name := range in.Admin.Get("/auth/me").List("permissions") {

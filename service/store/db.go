@@ -55,6 +55,9 @@ func Open(ctx context.Context, cfg model.Config, caches *cache.Client, clock mod
 	db.SQL.SetMaxOpenConns(cfg.MySQL.MaxConnections)
 	db.SQL.SetMaxIdleConns(cfg.MySQL.MaxConnections)
 	db.SQL.SetConnMaxIdleTime(5 * time.Minute)
+	if !db.MySQL {
+		db.SQL.SetConnMaxLifetime(time.Hour) // a connection reads what Analyze found only when it opens
+	}
 	db.orm, err = gorm.Open(dialector, &gorm.Config{
 		Logger: db.statements, SkipDefaultTransaction: true, TranslateError: true,
 		NowFunc: func() time.Time { return clock().UTC().Truncate(time.Millisecond) },
@@ -74,7 +77,7 @@ func (db *DB) connect(ctx context.Context, cfg model.Config) (dialector gorm.Dia
 	if !db.MySQL {
 		file := url.URL{Path: filepath.ToSlash(filepath.Join(cfg.Data.Dir, "odograph.db"))}
 		db.SQL, err = sql.Open(sqlite.DriverName, "file:"+file.EscapedPath()+"?_txlock=immediate&_time_format=sqlite&_timezone=UTC&_texttotime=1"+
-			"&_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-16000)")
+			"&_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-16000)&_pragma=analysis_limit(1000)")
 		return sqlite.New(sqlite.Config{Conn: db.SQL}), err
 	}
 	dsn, err := mysqlDSN(cfg.MySQL.DSN)
