@@ -54,8 +54,8 @@ func atRisk(s string) bool {
 
 // mayConvert spares most text the pattern, which would be half the cost of an export.
 func mayConvert(s string) bool {
-	if strings.IndexByte("jfmasondtJFMASONDT", s[0]) >= 0 { // a month, true or false
-		return len(s) <= len("september-2027") && strings.IndexByte("0123456789eE", s[len(s)-1]) >= 0
+	if len(s) > 3 && strings.Contains("jan feb mar apr may jun jul aug sep oct nov dec tru fal", strings.ToLower(s[:3])) {
+		return true
 	}
 	first, _ := utf8.DecodeRuneInString(s)
 	return strings.ContainsRune("0123456789($¥€£,.", first)

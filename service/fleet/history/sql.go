@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"odograph/model"
@@ -27,8 +28,9 @@ const (
 // The key leads with the minute, so that the pages being written fit the buffer pool at any size of
 // fleet. A second table lists the hours in which each vehicle has rows, and a read names their minutes.
 type SQL struct {
-	db      *store.DB
-	dataDir string
+	db         *store.DB
+	dataDir    string
+	lastGrowth atomic.Pointer[dailyGrowth]
 
 	mu         sync.Mutex
 	listedHour model.ByVehicle[int32] // the hour last written to report_hours

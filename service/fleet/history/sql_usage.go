@@ -49,9 +49,15 @@ func (s *SQL) mysqlSize(ctx context.Context) (bytes int64, folder string, err er
 	return bytes, server.Folder, err
 }
 
+// dailyGrowth is what growth found in one minute. It is kept, since a large fleet's minute has millions of rows.
+type dailyGrowth struct{ minute, bytes int64 }
+
 // growth extends the last whole minute, hour or day to a day: the shortest that holds enough rows.
 func (s *SQL) growth(ctx context.Context, now time.Time) (int64, error) {
 	present := now.UnixMilli() / bucketMillis
+	if last := s.lastGrowth.Load(); last != nil && last.minute == present {
+		return last.bytes, nil
+	}
 	var sample struct{ Reports, Bytes, Oldest int64 }
 	for _, minutes := range []int64{1, hourBuckets, dayBuckets} {
 		err := s.db.Query(ctx).Raw(`SELECT COUNT(*) AS reports, COALESCE(SUM(LENGTH(fields)), 0) AS bytes, COALESCE(MIN(bucket), 0) AS oldest
@@ -64,5 +70,9 @@ func (s *SQL) growth(ctx context.Context, now time.Time) (int64, error) {
 			break
 		}
 	}
-	return int64(float64(sample.Bytes+rowOverhead*sample.Reports) / pageFill * dayBuckets / float64(present-sample.Oldest)), nil
+	bytes := int64(float64(sample.Bytes+rowOverhead*sample.Reports) / pageFill * dayBuckets / float64(present-sample.Oldest))
+	if sample.Reports >= enoughRows {
+		s.lastGrowth.Store(&dailyGrowth{present, bytes})
+	}
+	return bytes, nil
 }

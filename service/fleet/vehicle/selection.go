@@ -22,25 +22,39 @@ type selection struct {
 	inGroups int // how many vehicles the groups that it takes have
 
 	text, plate string  // of the search: as typed, and as a bare plate
+	model       string  // part of one, in upper case
 	sets        uint8   // how many lists of ids an entry must be in
 	setsWith    []uint8 // by id
 }
 
 // wholeGroups tells whether no filter looks at single vehicles.
-func (s selection) wholeGroups() bool { return s.text == "" && s.sets == 0 }
+func (s selection) wholeGroups() bool { return s.text == "" && s.model == "" && s.sets == 0 }
 
 func (s selection) byID(descending bool) iter.Seq[*entry] {
 	return func(yield func(*entry) bool) {
 		var last unique.Handle[group] // neighbours mostly share theirs
 		var taken bool
+		hasModel := memo(func(name unique.Handle[string]) bool { return strings.Contains(strings.ToUpper(name.Value()), s.model) })
 		for e := range s.listed.byID(descending) {
 			if e.group != last {
 				last, taken = e.group, s.takes(e.group.Value())
 			}
-			if taken && (s.sets == 0 || s.setsWith[e.id] == s.sets) && (s.text == "" || s.finds(e)) && !yield(e) {
+			if taken && (s.sets == 0 || s.setsWith[e.id] == s.sets) && (s.model == "" || hasModel(e.model)) && (s.text == "" || s.finds(e)) && !yield(e) {
 				return
 			}
 		}
+	}
+}
+
+func memo[K comparable](test func(K) bool) func(K) bool {
+	answers := map[K]bool{}
+	return func(key K) bool {
+		answer, known := answers[key]
+		if !known {
+			answer = test(key)
+			answers[key] = answer
+		}
+		return answer
 	}
 }
 
@@ -70,7 +84,7 @@ func (l *List) match(ctx context.Context, q Query) (s selection, err error) {
 		return s, err
 	}
 	scope, fleet := model.ScopeOf(ctx, PermList), max(q.FleetID, 0)
-	s.text, s.plate = strings.ToUpper(tidy(q.Q)), barePlate(tidy(q.Q))
+	s.text, s.plate, s.model = strings.ToUpper(tidy(q.Q)), barePlate(tidy(q.Q)), strings.ToUpper(tidy(q.Model))
 	s.takes = func(g group) bool {
 		return (q.FleetID == 0 || g.fleet == fleet) && (q.DeptID == 0 || g.dept == q.DeptID) &&
 			(q.Enabled == "" || g.enabled == (q.Enabled == "true")) && scope.Has(g.dept)
@@ -108,7 +122,7 @@ func (l *List) idQueries(ctx context.Context, q Query) (queries []*gorm.DB, err 
 		}
 		query = store.Search(store.InScope(query, "dept_id", model.ScopeOf(ctx, PermPhone)), q.OwnerPhone, "owner_phone")
 	}
-	query = store.Search(store.Search(store.Search(query, q.Model, "model"), q.Owner, "owner_name"), q.Device, "device_sn", "iccid")
+	query = store.Search(store.Search(query, q.Owner, "owner_name"), q.Device, "device_sn", "iccid")
 	query = store.Filter(query, "plan = ?", q.Plan)
 	query = store.Filter(query, "plan_expires_at < ?", q.PlanEndsBefore.UTC())
 	query = store.Filter(query, "insurance_expires_at < ?", q.InsuranceEndsBefore.UTC())
