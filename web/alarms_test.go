@@ -52,6 +52,11 @@ func TestAnOperatorDrawsAFenceAndSeesItsAlarm(t *testing.T) {
 	b.WaitGone("Acknowledge the alarm")
 	b.Go("/fleet/vehicles/VAN-1?tab=alarms")
 	b.WaitText("admin: On its round")
+	b.ClickInRow("On its round", "Clear")
+	b.WaitText("Clear the alarm")
+	b.Click("Clear")
+	b.WaitText("Cleared admin")
+	assert.Equal(t, "user", s.Admin.Get("/alarms").Text("items.0.clearedBy"))
 
 	b.Go("/screen")
 	b.WaitText("Left <b>Depot</b>")

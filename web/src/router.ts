@@ -8,7 +8,7 @@ import {
   type RouteRecordRaw,
 } from 'vue-router'
 import { login } from '@/api/send'
-import { loadDisplay, notifyProblem, useSession } from '@/kit'
+import { notifyProblem, useSession } from '@/kit'
 import { destination, stateOf } from '@/kit/urlState'
 import AppShell from '@/shell/AppShell.vue'
 import NotFound from '@/shell/NotFound.vue'
@@ -41,10 +41,7 @@ export const router = createRouter({
 router.beforeEach(async (to, from) => {
   const session = useSession()
   Object.assign(destination, { path: to.path, query: stateOf(to.query) })
-  if (from === START_LOCATION && !to.redirectedFrom) {
-    // Without the display settings the defaults serve, and the page's own requests will name the trouble.
-    await Promise.allSettled([loadDisplay(), to.meta.signedIn || to.path === '/sign-in' ? session.resume() : undefined])
-  }
+  if (from === START_LOCATION && !to.redirectedFrom && (to.meta.signedIn || to.path === '/sign-in')) await session.resume()
   if (to.meta.signedIn && !session.user) return { path: '/sign-in', query: to.path === '/' ? {} : { next: to.fullPath } }
   if (to.path === '/sign-in' && session.user) return to.query.next?.toString() ?? '/'
   if (to.path === '/') return menuPages(session.menus)[0]?.path ?? '/account'

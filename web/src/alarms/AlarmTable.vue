@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { shallowRef, useTemplateRef } from 'vue'
+import { ref, shallowRef, useTemplateRef } from 'vue'
 import { useRouter } from 'vue-router'
 import {
   api,
@@ -35,11 +35,11 @@ const lasted = ({ raisedAt, clearedAt }: Alarm) => clearedAt && formatDuration(D
 const columns: Column<Alarm>[] = [
   { key: 'raisedAt', label: t('raisedAt'), kind: 'time', sortable: true },
   ...(vin ? [] : [vehicle]),
-  { key: 'ruleName', label: t('rule'), width: 110 },
+  { key: 'ruleName', label: t('rule'), width: 100 },
   { key: 'what', label: t('what'), text: describe, width: 150 },
   { key: 'severity', label: t('severity'), tag: severityTag, width: 100 },
   { key: 'state', label: common('status'), tag: stateTag, width: 128 },
-  { key: 'lasted', label: t('lasted'), text: lasted, hidden: !vin, width: 76 },
+  { key: 'lasted', label: t('lasted'), text: lasted, hidden: true, width: 76 },
   { key: 'clearedAt', label: t('clearedAt'), kind: 'time', hidden: true },
   { key: 'clearedBy', label: t('clearedBy'), text: (alarm) => t.of(alarm.clearedBy ?? '', 'by.'), hidden: true },
   {
@@ -60,9 +60,11 @@ const filters: Filter[] = [
 ]
 
 const chosen = shallowRef<Alarm[]>([])
+const verb = ref<'acknowledge' | 'clear'>('acknowledge')
 const fields: Field[] = [{ key: 'note', label: t('note'), max: 255 }]
-const acknowledge = (body: Model) => api.post('/alarms/acknowledge', { body: { ...body, ids: chosen.value.map(({ id }) => id) } })
-function ask(alarms: Alarm[]) {
+const submit = (body: Model) => api.post(`/alarms/${verb.value}`, { body: { ...body, ids: chosen.value.map(({ id }) => id) } })
+function ask(what: typeof verb.value, alarms: Alarm[]) {
+  verb.value = what
   chosen.value = alarms
   dialog.value?.add()
 }
@@ -73,15 +75,25 @@ function showTrack(alarm: Alarm) {
 }
 
 const actions: Action<Alarm>[] = [
-  { label: t('acknowledge'), permission: 'alarm:edit', show: (alarm) => !alarm.acknowledgedAt, run: (alarm) => ask([alarm]) },
+  {
+    label: t('acknowledge'),
+    permission: 'alarm:edit',
+    show: (alarm) => !alarm.acknowledgedAt,
+    run: (alarm) => ask('acknowledge', [alarm]),
+  },
   {
     label: t('track'),
     permission: 'vehicle:list',
     show: (alarm) => alarm.lat != null && !['offline', 'plan', 'insurance'].includes(alarm.kind),
     run: showTrack,
   },
+  { label: t('clear'), permission: 'alarm:edit', show: (alarm) => !alarm.clearedAt, run: (alarm) => ask('clear', [alarm]) },
 ]
-const batch: Action<Alarm[]>[] = [{ label: t('acknowledge'), permission: 'alarm:edit', run: ask }]
+const batch: Action<Alarm[]>[] = (['acknowledge', 'clear'] as const).map((what) => ({
+  label: t(what),
+  permission: 'alarm:edit',
+  run: (alarms) => ask(what, alarms),
+}))
 </script>
 
 <template>
@@ -107,12 +119,16 @@ const batch: Action<Alarm[]>[] = [{ label: t('acknowledge'), permission: 'alarm:
     </DataTable>
     <FormDialog
       ref="dialog"
-      :title="t('acknowledgeTitle', { n: chosen.length })"
-      :submit-text="t('acknowledge')"
-      :done="t('state.acknowledged')"
-      :submit="acknowledge"
+      :title="t(`${verb}Title`, { n: chosen.length })"
+      :submit-text="t(verb)"
+      :done="t(verb === 'clear' ? 'state.cleared' : 'state.acknowledged')"
+      :submit
       :fields
       @saved="table?.reload()"
-    />
+    >
+      <template v-if="verb === 'clear'" #before>
+        <span class="muted">{{ t('clearHelp') }}</span>
+      </template>
+    </FormDialog>
   </div>
 </template>

@@ -18,6 +18,12 @@ export default messages({
   severity: ['Severity', '级别'],
   acknowledge: ['Acknowledge', '确认'],
   acknowledgeTitle: ['Acknowledge the alarm | Acknowledge {n} alarms', '确认 {n} 条告警'],
+  clear: ['Clear', '解除'],
+  clearTitle: ['Clear the alarm | Clear {n} alarms', '解除 {n} 条告警'],
+  clearHelp: [
+    'It is not raised again until its condition has ended and begun anew.',
+    '解除后，须待条件结束并再次出现才会重新告警。',
+  ],
   acknowledgedBy: ['Acknowledged by', '确认人'],
   note: ['Note', '备注'],
   track: ['Track', '轨迹'],
@@ -43,6 +49,7 @@ export default messages({
   'what.plan': ['The plan ends {time}', '套餐于 {time} 到期'],
   'what.insurance': ['The insurance ends {time}', '保险于 {time} 到期'],
   'by.condition': ['The condition ended', '条件不再满足'],
+  'by.user': ['Cleared by hand', '人工解除'],
   'by.rule': ['The rule was switched off', '规则已停用或删除'],
   'by.vehicle': ['The rule no longer covers the vehicle', '规则不再覆盖该车辆'],
 })

@@ -37,6 +37,8 @@ const props = withDefaults(
       /** Whether a row may be edited (false: none), or deleted. */
       editable?: ((row: Row) => boolean) | false
       deletable?: (row: Row) => boolean
+      /** What else a deletion does, added to its question. */
+      deleteNote?: string
       /** Deletes the chosen rows in one request, for a list that has such an operation. */
       deleteAll?: (rows: Row[]) => Promise<unknown>
       rowKey?: string
@@ -95,9 +97,7 @@ async function saved(reply: Model[string]) {
   reveal(reply?.id)
 }
 
-const removal = computed(() =>
-  props.resource ? deleteActions(`${props.resource}:del`, pathOf, nameOf, props.deleteAll) : undefined,
-)
+const removal = computed(() => (props.resource ? deleteActions(`${props.resource}:del`, pathOf, nameOf, props) : undefined))
 const rowActions = computed(() => {
   const all = [...(props.actions ?? [])]
   if (props.fields && props.editable !== false)

@@ -77,6 +77,12 @@ export const encodingField = (): Field => ({
   ],
 })
 
+/** A webhook's address and its signing secret, under the keys that a resource has for them. */
+export const webhookFields = (label: string, address: string, secret: string): Field[] => [
+  { key: address, label, placeholder: 'https://', help: t('webhookHelp') },
+  { key: secret, label: t('signingSecret'), type: 'password', help: t('secretHelp'), show: (model) => Boolean(model[address]) },
+]
+
 export const isBlank = (value: unknown): boolean => value == null || value === '' || (Array.isArray(value) && value.length === 0)
 
 function clearedValue(field: Field, before: unknown): unknown {

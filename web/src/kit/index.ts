@@ -5,10 +5,10 @@ export { asProblem, Problem } from '@/api/problem'
 
 export { useDeptName, useDict, type Choice } from './choices'
 export { common } from './common.messages'
-export { dark, display, loadDisplay, narrowScreen } from './display'
+export { dark, display, loadDisplay, loadTitle, narrowScreen } from './display'
 export { useEvents } from './events'
 export { attempt, confirm, notifyDone, notifyProblem } from './feedback'
-export { encodingField, type Field, type Model } from './fields'
+export { encodingField, webhookFields, type Field, type Model } from './fields'
 export {
   blank,
   formatAgo,
@@ -54,6 +54,7 @@ export { default as PanelCard } from './PanelCard.vue'
 export { default as PeriodPicker } from './PeriodPicker.vue'
 export { default as SheetFaults } from './SheetFaults.vue'
 export { default as SheetPicker } from './SheetPicker.vue'
+export { default as SigningSecret } from './SigningSecret.vue'
 export { default as StatTile } from './StatTile.vue'
 export { default as StatusTag } from './StatusTag.vue'
 export { default as TreeToggle } from './TreeToggle.vue'

@@ -3,7 +3,7 @@ import { messages } from './messages'
 export default messages({
   addNoun: ['Add {noun}', '新增{noun}'],
   editNoun: ['Edit {name}', '编辑 {name}'],
-  askDelete: ['Delete “{name}”? This cannot be undone.', '确定删除“{name}”？此操作无法撤销。'],
+  askDelete: ['Delete “{names}”? This cannot be undone.', '确定删除“{names}”？此操作无法撤销。'],
   askDeleteMany: ['Delete these {n}: {names}? This cannot be undone.', '确定删除这 {n} 项：{names}？此操作无法撤销。'],
   stoppedAt: ['Stopped at “{name}”, after {n} done: {reason}', '已完成 {n} 项，在“{name}”处停止：{reason}'],
   clearFilters: ['Clear filters', '清除筛选'],
@@ -43,6 +43,13 @@ export default messages({
   encoding: ['Encoding of a CSV file', 'CSV 文件编码'],
   gbk: ['GBK (Chinese Excel)', 'GBK（中文版 Excel）'],
   western: ['Windows-1252 (Western Excel)', 'Windows-1252（西文版 Excel）'],
+  signingSecret: ['Signing secret', '签名密钥'],
+  secretHelp: ['Leave it empty to keep the present one, or to have one generated.', '留空则保留现有密钥，或自动生成。'],
+  secretOnce: ['The webhook is signed with this secret. It is shown only now.', 'Webhook 使用此密钥签名，密钥仅显示这一次。'],
+  webhookHelp: [
+    'Once saved it is shown without its path, which may hold a key.',
+    '保存后不再显示路径部分，因为其中可能含有密钥。',
+  ],
   live: ['Live', '实时'],
   connecting: ['Connecting…', '连接中…'],
   updated: ['Updated {ago}', '更新于{ago}'],

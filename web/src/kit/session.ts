@@ -3,6 +3,7 @@ import { defineStore } from 'pinia'
 import { computed, ref, shallowRef } from 'vue'
 import { api, apiUrl, type Got } from '@/api/client'
 import { asProblem } from '@/api/problem'
+import { loadDisplay } from './display'
 
 export interface Menu {
   id: number
@@ -34,7 +35,9 @@ export const useSession = defineStore('session', () => {
 
   /** Reads the user, permissions and menus. Call it after any way of signing in. */
   async function load() {
-    me.value = await api.get('/auth/me')
+    // Without the display settings the defaults serve, and the page's own requests will name the trouble.
+    const [answer] = await Promise.all([api.get('/auth/me'), me.value ?? loadDisplay().catch(() => undefined)])
+    me.value = answer
     expected.value = true
     endedBecause.value = ''
   }

@@ -37,17 +37,14 @@ export function deleteActions<Row>(
   permission: string,
   pathOf: (row: Row) => string,
   nameOf: (row: Row) => string,
-  deleteAll?: (rows: Row[]) => Promise<unknown>,
+  { deleteAll, deleteNote = '' }: { deleteAll?: (rows: Row[]) => Promise<unknown>; deleteNote?: string },
 ) {
   const remove = (row: Row) => request('delete', pathOf(row))
   const shared = { label: common('delete'), permission, done: common('deleted') }
   const names = (rows: Row[]) => [...rows.slice(0, 5).map(nameOf), ...(rows.length > 5 ? ['…'] : [])].join(', ')
-  const one: Action<Row> = { ...shared, confirm: (row) => t('askDelete', { name: nameOf(row) }), run: remove }
-  const many: Action<Row[]> = {
-    ...shared,
-    confirm: (rows) =>
-      t(rows.length > 1 ? 'askDeleteMany' : 'askDelete', { n: rows.length, names: names(rows), name: names(rows) }),
-    run: deleteAll ?? ((rows) => eachRow(rows, nameOf, remove)),
-  }
+  const ask = (rows: Row[]) =>
+    `${t(rows.length > 1 ? 'askDeleteMany' : 'askDelete', { n: rows.length, names: names(rows) })} ${deleteNote}`.trim()
+  const one: Action<Row> = { ...shared, confirm: (row) => ask([row]), run: remove }
+  const many: Action<Row[]> = { ...shared, confirm: ask, run: deleteAll ?? ((rows) => eachRow(rows, nameOf, remove)) }
   return { one, many }
 }

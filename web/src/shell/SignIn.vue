@@ -2,7 +2,7 @@
 import { useTitle } from '@vueuse/core'
 import { ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
-import { api, asProblem, display, LoadState, useLoad, useSession } from '@/kit'
+import { api, asProblem, display, LoadState, loadTitle, useLoad, useSession } from '@/kit'
 import BrandMark from './BrandMark.vue'
 import LookSwitches from './LookSwitches.vue'
 import PasswordReset from './PasswordReset.vue'
@@ -15,6 +15,7 @@ const session = useSession()
 const route = useRoute()
 const router = useRouter()
 const { data: options, error, loading, reload } = useLoad(() => api.get('/auth/options'))
+useLoad(loadTitle)
 useTitle(() => `${t('signIn')} · ${display.title}`)
 
 const way = ref<'password' | 'sms' | 'reset'>('password')

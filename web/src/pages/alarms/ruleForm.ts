@@ -1,6 +1,6 @@
 import { choices, kinds, severities } from '@/alarms/alarm'
 import words from '@/alarms/alarms.messages'
-import { can, common, type Field, type Model } from '@/kit'
+import { can, common, webhookFields, type Field, type Model } from '@/kit'
 import { fieldName } from '@/live/telemetry'
 import t from './rules.messages'
 
@@ -111,14 +111,7 @@ export const ruleFields = (): Field[] => [
   },
   { key: 'deptId', label: t('dept'), type: 'dept', placeholder: t('allYouSee'), only: 'add', half: true },
   { key: 'fleetIds', label: t('fleets'), type: 'fleet', multiple: true, half: true },
-  { key: 'webhookUrl', label: t('webhookUrl'), placeholder: 'https://' },
-  {
-    key: 'webhookSecret',
-    label: t('webhookSecret'),
-    type: 'password',
-    help: t('secretHelp'),
-    show: (model) => Boolean(model.webhookUrl),
-  },
+  ...webhookFields(t('webhookUrl'), 'webhookUrl', 'webhookSecret'),
   { key: 'emails', label: t('emails'), type: 'tags', placeholder: t('pressEnter'), half: true },
   { key: 'phones', label: t('phones'), type: 'tags', placeholder: t('pressEnter'), half: true },
   { key: 'enabled', label: common('enabled'), type: 'switch', default: true },

@@ -26,9 +26,7 @@ export default messages({
   dept: ['Only this department and below', '限定部门（含下级）'],
   allYouSee: ['All that you can see', '您可见的全部车辆'],
   webhookUrl: ['Webhook address', 'Webhook 地址'],
-  webhookSecret: ['Signing secret', '签名密钥'],
-  secretHelp: ['Leave it empty to keep the present one, or to have one generated.', '留空则保留现有密钥，或自动生成。'],
-  secretOnce: ['The webhook is signed with this secret. It is shown only now.', 'Webhook 使用此密钥签名，密钥仅显示这一次。'],
+
   emails: ['Mail to', '邮件收件人'],
   phones: ['SMS to', '短信接收号码'],
   pressEnter: ['Press Enter after each', '每输入一个按回车'],

@@ -3,7 +3,17 @@ import { ref, shallowRef } from 'vue'
 import { useRouter } from 'vue-router'
 import { choices, kinds, severityTag } from '@/alarms/alarm'
 import words from '@/alarms/alarms.messages'
-import { AppDialog, common, CopyText, DataTable, formatDuration, type Action, type Column, type Filter, type Schema } from '@/kit'
+import {
+  AppDialog,
+  common,
+  DataTable,
+  formatDuration,
+  SigningSecret,
+  type Action,
+  type Column,
+  type Filter,
+  type Schema,
+} from '@/kit'
 import NoticeTable from './NoticeTable.vue'
 import { ruleFields, signs, typedValue } from './ruleForm'
 import t from './rules.messages'
@@ -84,9 +94,6 @@ const actions: Action<Rule>[] = [
     >
       <NoticeTable v-if="logOf" :rule-id="logOf.id" />
     </AppDialog>
-    <AppDialog :model-value="Boolean(secret)" :title="t('webhookSecret')" :width="480" @update:model-value="secret = undefined">
-      <p>{{ t('secretOnce') }}</p>
-      <CopyText v-if="secret" :text="secret" />
-    </AppDialog>
+    <SigningSecret v-model="secret" />
   </div>
 </template>

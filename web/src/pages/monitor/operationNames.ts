@@ -31,6 +31,7 @@ const others = {
   sendFleetCommand: ['Command a fleet', '向车队发送指令'],
   cancelCommand: ['Cancel a command', '取消指令'],
   acknowledgeAlarms: ['Acknowledge alarms', '确认告警'],
+  clearAlarms: ['Clear alarms', '解除告警'],
   importUsers: ['Import users', '导入用户'],
   kickUser: ['Kick a user', '强制用户下线'],
   kickSession: ['End a login', '结束登录'],

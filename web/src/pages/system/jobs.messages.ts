@@ -14,8 +14,7 @@ export default messages({
   pauseOnFailure: ['Pause after a failure', '失败后暂停'],
   notifyEmails: ['Mail on failure', '失败时邮件通知'],
   notifyUrl: ['Webhook on failure', '失败时 Webhook 通知'],
-  notifySecret: ['Signing secret', '签名密钥'],
-  secretHelp: ['It is never shown. Leave it empty to keep it.', '密钥不会显示；留空则保持不变。'],
+
   nextRun: ['Next run', '下次执行'],
   nextTimes: ['Next five times', '接下来五次'],
   lastRun: ['Last run', '上次执行'],

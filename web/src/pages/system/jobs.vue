@@ -7,7 +7,9 @@ import {
   DataTable,
   display,
   inLanguage,
+  SigningSecret,
   useLoad,
+  webhookFields,
   type Action,
   type Column,
   type Field,
@@ -63,17 +65,11 @@ const fields = computed<Field[]>(() => [
     half: true,
   },
   { key: 'pauseOnFailure', label: t('pauseOnFailure'), type: 'switch', half: true },
-  { key: 'notifyEmails', label: t('notifyEmails'), type: 'tags', half: true },
-  { key: 'notifyUrl', label: t('notifyUrl'), placeholder: 'https://', half: true },
-  {
-    key: 'notifySecret',
-    label: t('notifySecret'),
-    type: 'password',
-    help: t('secretHelp'),
-    show: (job) => Boolean(job.notifyUrl),
-  },
+  { key: 'notifyEmails', label: t('notifyEmails'), type: 'tags' },
+  ...webhookFields(t('notifyUrl'), 'notifyUrl', 'notifySecret'),
 ])
 
+const secret = ref<string>()
 const watched = shallowRef<Job>()
 const runsOpen = ref(false)
 function showRuns(job: Job) {
@@ -93,7 +89,18 @@ const actions: Action<Job>[] = [
 
 <template>
   <div>
-    <DataTable path="/jobs" resource="job" :noun="t('job')" :columns :filters :fields :actions :every="5000" :form-width="640">
+    <DataTable
+      path="/jobs"
+      resource="job"
+      :noun="t('job')"
+      :columns
+      :filters
+      :fields
+      :actions
+      :every="5000"
+      :form-width="640"
+      @saved="secret = $event.notifySecret"
+    >
       <template #field-task="{ model }">
         <el-select v-model="model.task" placeholder=" " filterable>
           <el-option v-for="option in taskOptions" :key="option.value" v-bind="option" />
@@ -105,6 +112,7 @@ const actions: Action<Job>[] = [
         <SchedulePreview v-if="model.cron" :cron="model.cron" :time-zone="model.timeZone" />
       </template>
     </DataTable>
+    <SigningSecret v-model="secret" />
     <AppDrawer v-model="runsOpen" :title="t('runsOf', { name: watched?.name })" :width="1000">
       <JobRuns v-if="watched" :job-id="watched.id" />
     </AppDrawer>

@@ -2,6 +2,7 @@ import { messages } from '@/kit'
 
 export default messages({
   created: ['Your new API token', '新的 API 令牌'],
+  deleteNote: ['Tokens that were made with a deleted one end too.', '用被删令牌创建的令牌也会一并失效。'],
   dept: ['Only this department and below', '仅限该部门及以下'],
   expired: ['Expired', '已过期'],
   expiresAt: ['Expires', '过期时间'],

@@ -51,6 +51,7 @@ const fields = computed<Field[]>(() => [
       :fields
       :form-width="720"
       :editable="false"
+      :delete-note="t('deleteNote')"
       :empty-text="t('none')"
       @saved="issued = $event.token"
     >
