@@ -1,2 +1,3 @@
 export { default as AppChart } from './AppChart.vue'
 export type { ChartOption } from './echarts'
+export { withGaps } from './gaps'

@@ -30,7 +30,7 @@ const text = computed(() => formats[column.kind ?? '']?.(value.value) ?? [value.
 
 <template>
   <StatusTag v-if="tag" :tone="tag.tone">{{ tag.text }}</StatusTag>
-  <span v-else-if="isBlank(value)" class="muted">{{ blank }}</span>
+  <span v-else-if="isBlank(value) || text === blank" class="muted blank">{{ blank }}</span>
   <DictLabel v-else-if="column.dict" :name="column.dict" :value="String(value)" />
   <RouterLink v-else-if="link" :to="link" :class="{ code: column.kind === 'code' }">{{ text }}</RouterLink>
   <span v-else :class="{ code: column.kind === 'code' }" :title="column.kind === 'ago' ? formatTime(value) : undefined">

@@ -36,6 +36,10 @@ const widthOf = (column: Column<Row>) =>
 const numeric = (column: Column<Row>) => column.kind === 'number' || column.kind === 'bytes' || column.kind === 'duration'
 const sortField = (column: Column<Row>) => (typeof column.sortable === 'string' ? column.sortable : column.key)
 
+/** A phone has room for one column, so the others stand below it with their names. */
+const across = computed(() => (narrowScreen.value ? props.columns.slice(0, 1) : props.columns))
+const below = computed(() => props.columns.slice(across.value.length))
+
 const inline = computed(() => (narrowScreen.value ? 0 : props.actions.length > 3 ? 2 : 3))
 const actionsWidth = computed(() => {
   const buttons = props.actions.map((action) => textWidth(action.label) + 14).sort((a, b) => b - a)
@@ -73,19 +77,27 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
       </template>
     </el-table-column>
     <el-table-column
-      v-for="(column, place) in columns"
+      v-for="(column, place) in across"
       :key="column.key"
       :prop="sortField(column)"
       :label="column.label"
-      :min-width="widthOf(column)"
-      :align="numeric(column) ? 'right' : 'left'"
+      :min-width="narrowScreen ? undefined : widthOf(column)"
+      :align="numeric(column) && !narrowScreen ? 'right' : 'left'"
       :sortable="column.sortable ? 'custom' : false"
-      show-overflow-tooltip
+      :show-overflow-tooltip="!narrowScreen"
     >
       <template #default="{ row, $index }">
         <!-- Element Plus also calls this slot once without a row, to look for nested columns. -->
         <slot v-if="$index >= 0 && place === 0" name="lead" :row="row as Row" :index="$index" />
         <slot v-if="$index >= 0" :name="`cell-${column.key}`" :row="row as Row"><TableCell :column :row="row as Row" /></slot>
+        <dl v-if="$index >= 0 && below.length" class="row-facts">
+          <div v-for="other in below" :key="other.key">
+            <dt class="muted">{{ other.label }}</dt>
+            <dd>
+              <slot :name="`cell-${other.key}`" :row="row as Row"><TableCell :column="other" :row="row as Row" /></slot>
+            </dd>
+          </div>
+        </dl>
       </template>
     </el-table-column>
     <el-table-column v-if="actions.length" :width="actionsWidth" fixed="right" align="right">
@@ -103,6 +115,42 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
 <style>
 .expanded-row {
   padding: 6px 16px 6px 48px;
+}
+.cell:has(> .row-facts) {
+  font-weight: 600;
+}
+.row-facts {
+  display: flex;
+  font-weight: 400;
+  flex-wrap: wrap;
+  gap: 0 14px;
+  margin: 2px 0 0;
+  font-size: 12px;
+}
+.row-facts > div {
+  display: flex;
+  align-items: baseline;
+  gap: 6px;
+  min-width: 0;
+}
+.row-facts > div:has(.blank) {
+  display: none;
+}
+.row-facts dt {
+  flex: none;
+}
+.row-facts dd {
+  min-width: 0;
+  margin: 0;
+  overflow-wrap: anywhere;
+}
+.row-facts .el-progress {
+  width: 130px;
+}
+@media (width <= 600px) {
+  .expanded-row {
+    padding-left: 16px;
+  }
 }
 .cell-tooltip {
   max-width: min(560px, 90vw);

@@ -5,7 +5,7 @@ export { asProblem, Problem } from '@/api/problem'
 
 export { useDeptName, useDict, type Choice } from './choices'
 export { common } from './common.messages'
-export { dark, display, loadDisplay, loadTitle, narrowScreen } from './display'
+export { dark, display, loadDisplay, loadTitle } from './display'
 export { useEvents } from './events'
 export { attempt, confirm, notifyDone, notifyProblem } from './feedback'
 export { encodingField, webhookFields, type Field, type Model } from './fields'
@@ -22,7 +22,7 @@ export {
   ownZone,
   withUnit,
 } from './format'
-export { icons, type IconName } from './icons'
+export { icons } from './icons'
 export { lazy } from './lazy'
 export { useLoad } from './load'
 export { inLanguage, language, messages } from './messages'

@@ -7,7 +7,7 @@ export default messages({
   askDeleteMany: ['Delete these {n}: {names}? This cannot be undone.', '确定删除这 {n} 项：{names}？此操作无法撤销。'],
   stoppedAt: ['Stopped at “{name}”, after {n} done: {reason}', '已完成 {n} 项，在“{name}”处停止：{reason}'],
   clearFilters: ['Clear filters', '清除筛选'],
-  clearSelection: ['Clear selection', '取消选择'],
+  clearSelection: ['Deselect', '取消选择'],
   columns: ['Columns', '列设置'],
   exportCsv: ['CSV file', 'CSV 文件'],
   exportXlsx: ['Excel file', 'Excel 文件'],

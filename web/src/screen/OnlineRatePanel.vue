@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue'
-import { AppChart, type ChartOption } from '@/chart'
+import { AppChart, withGaps, type ChartOption } from '@/chart'
 import { api, AppDrawer, can, formatNumber, lazy, LoadState, palette, PanelCard, useLoad } from '@/kit'
 import t from './screen.messages'
 
@@ -19,11 +19,7 @@ const curve = computed(() => {
   const since = (points.at(-1)?.at ?? 0) - hours.value * hourMs
   return points
     .filter((point) => point.at >= since)
-    .flatMap(({ at, online, total }, index, all) => {
-      const sample: [number, number | null] = [at, total ? (100 * online) / total : null]
-      const gap: [number, null] = [at - 1, null]
-      return at - (all[index - 1]?.at ?? at) > gapMs ? [gap, sample] : [sample]
-    })
+    .map(({ at, online, total }): [number, number | null] => [at, total ? (100 * online) / total : null])
 })
 
 const stretch = ref<[string, string]>(['', ''])
@@ -45,7 +41,8 @@ const option = computed<ChartOption>(() => ({
     {
       type: 'line',
       name: t('onlineRate'),
-      data: curve.value,
+      data: withGaps(curve.value, gapMs),
+      showSymbol: true,
       areaStyle: { opacity: 0.12 },
       markArea: {
         itemStyle: { color: palette.value.warning, opacity: 0.2 },

@@ -33,7 +33,7 @@ function describe(name?: string) {
 
 const columns: Column<Job>[] = [
   { key: 'name', label: common('name'), sortable: true, width: 150 },
-  { key: 'task', label: t('task'), text: (job) => describe(job.task) ?? job.task, sortable: true, width: 220 },
+  { key: 'task', label: t('task'), text: (job) => describe(job.task) ?? job.task, sortable: true, width: 190 },
   { key: 'cron', label: t('cron'), kind: 'code', width: 140 },
   { key: 'timeZone', label: t('timeZone'), hidden: true },
   {

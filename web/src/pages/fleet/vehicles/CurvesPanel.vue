@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { AppChart, type ChartOption } from '@/chart'
+import { AppChart, withGaps, type ChartOption } from '@/chart'
 import { api, formatNumber, LoadState, palette, useLoad, useUrlState } from '@/kit'
 import { fieldName, fieldUnit, formatField } from '@/live/telemetry'
 import HistoryBar from './HistoryBar.vue'
@@ -18,6 +18,15 @@ const { data, error, loading, reload } = useLoad(() => {
   return api.get('/vehicles/{vin}/curves', { params: { path: { vin: props.vin }, query } })
 })
 
+/** A pause far beyond the usual one between two points. A line across it would show values that nobody reported. */
+function silenceMs(points: number[][]): number {
+  const steps = points
+    .slice(1)
+    .map(([at = 0], index) => at - (points[index]?.[0] ?? at))
+    .sort((a, b) => a - b)
+  return Math.max(600_000, 20 * (steps[Math.floor(steps.length / 2)] ?? 0))
+}
+
 /** A chart for each field, since their units differ, all over the same stretch of time. */
 const charts = computed(() => {
   const all = data.value?.series ?? []
@@ -34,8 +43,8 @@ const charts = computed(() => {
         {
           type: 'line',
           name: fieldName(field),
-          data: points,
-          showSymbol: points.length < 30,
+          data: withGaps(points as [number, number][], silenceMs(points)),
+          showSymbol: true,
           areaStyle: { opacity: 0.08, origin: 'start' },
         },
       ],

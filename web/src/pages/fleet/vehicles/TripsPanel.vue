@@ -76,7 +76,7 @@ const actions: Action<Trip>[] = [
 
 <style scoped>
 .table-bar {
-  flex: 1;
+  flex: 1 1 330px;
   padding: 0;
 }
 </style>
