@@ -33,7 +33,7 @@ func TestDictionaryIsReadByAnyoneSignedInWithoutSQL(t *testing.T) {
 		before := s.Node.Statements()
 		for range 20 {
 			reader.Get("/dicts/colour")
-			reader.Get("/settings/public")
+			reader.Get("/settings/display")
 		}
 		return s.Node.Statements() == before
 	})
@@ -91,7 +91,8 @@ func TestSettingsAreCheckedAndOnlySomeArePublic(t *testing.T) {
 		s.Admin.Do(http.MethodPatch, "/settings", apitest.Object{bad.field: bad.value}).Refused(422, bad.code)
 	}
 	s.Admin.Patch("/settings", apitest.Object{"title": "Depot", "mapTileUrl": "https://{s}.tiles.example.com/{z}/{x}/{y}.png"})
-	public := s.Anonymous().Get("/settings/public")
-	require.Equal(t, "Depot", public.Text("title"))
-	require.Nil(t, public.At("loginLogDays"))
+	require.JSONEq(t, `{"title":"Depot"}`, string(s.Anonymous().Get("/settings/public").Body))
+	display := s.As(s.Admin.NewToken("screen:view")).Get("/settings/display")
+	require.Contains(t, display.Text("mapTileUrl"), "tiles.example.com")
+	require.Nil(t, display.At("loginLogDays"))
 }

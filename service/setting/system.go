@@ -26,8 +26,8 @@ var (
 // tileURL admits the hosts that a Content-Security-Policy can name, and the placeholders that the map fills.
 var tileURL = regexp.MustCompile(`^https?://([A-Za-z0-9-]*\{s\}[A-Za-z0-9-]*\.)?[A-Za-z0-9.-]+(:[0-9]+)?[/?]([^\s{}]|\{([xyzsr]|-y)\})*$`)
 
-// PublicSettings are those that the console needs before anyone signs in.
-type PublicSettings struct {
+// DisplaySettings are those that shape every page.
+type DisplaySettings struct {
 	Title          string `json:"title"`
 	TimeZone       string `json:"timeZone" doc:"Of daily figures and of new jobs."`
 	MapTileURL     string `json:"mapTileUrl" doc:"Empty for the bundled land outlines."`
@@ -37,7 +37,7 @@ type PublicSettings struct {
 
 // Settings are the system settings. A number of days that is 0 means for ever.
 type Settings struct {
-	PublicSettings
+	DisplaySettings
 	OperationLogDays int `json:"operationLogDays"`
 	LoginLogDays     int `json:"loginLogDays"`
 	ErrorLogDays     int `json:"errorLogDays"`
@@ -49,7 +49,7 @@ type Settings struct {
 type SettingsPatch struct {
 	Title            *string `json:"title,omitempty" maxLength:"40"`
 	TimeZone         *string `json:"timeZone,omitempty" maxLength:"64"`
-	MapTileURL       *string `json:"mapTileUrl,omitempty" maxLength:"1000" doc:"Anyone who can reach the console can read it."`
+	MapTileURL       *string `json:"mapTileUrl,omitempty" maxLength:"1000" doc:"Every user and wall display can read it, since their browsers fetch the tiles."`
 	MapDatum         *string `json:"mapDatum,omitempty" enum:"wgs84,gcj02"`
 	MapAttribution   *string `json:"mapAttribution,omitempty" maxLength:"200"`
 	OperationLogDays *int    `json:"operationLogDays,omitempty" minimum:"0" maximum:"36500" doc:"0 keeps them for ever, as for the other days."`
@@ -75,7 +75,7 @@ func (s *Service) Settings(ctx context.Context) (Settings, error) {
 // readSettings lays what is stored over the defaults.
 func readSettings(query *gorm.DB) (Settings, error) {
 	settings := Settings{
-		PublicSettings:   PublicSettings{Title: "odograph", TimeZone: "UTC", MapDatum: "wgs84"},
+		DisplaySettings:  DisplaySettings{Title: "odograph", TimeZone: "UTC", MapDatum: "wgs84"},
 		OperationLogDays: 365, LoginLogDays: 365, ErrorLogDays: 30,
 	}
 	var row settingsRow
