@@ -29,10 +29,11 @@ func (in installation) fill() {
 	for i := range depts {
 		depts[i] = in.NewDept(fmt.Sprint("Depot ", i), []int64{branch, 1}[i%2])
 	}
-	in.timeOnce("import", func() {
-		require.Equal(in.b, "done", importFile(in.Admin, "", vehicleFile(300_000/in.share, depts)).Text("state"))
-	})
-	in.reportOnceEach(vehicleFile(300_000/in.share, depts))
+	file, began := vehicleFile(300_000/in.share, depts), time.Now()
+	require.Equal(in.b, "done", importFile(in.Admin, "", file).Text("state"))
+	took := time.Since(began)
+	in.b.Run("import", func(b *testing.B) { b.ReportMetric(float64(took), "ns/op") })
+	in.reportOnceEach(file)
 	in.reportEachSecond(30 * daySecs / in.share)
 	in.fillTables()
 	runTask(in.b, in.Server, "lists.analyze")
@@ -45,12 +46,6 @@ func (in installation) fill() {
 	in.NewUser("half", branch, role)
 	in.NewUser("depot", depts[0], role)
 	in.Admin.Post("/alarm-rules", apitest.Object{"name": "Low charge", "kind": "threshold", "field": "soc", "op": "<", "value": 5})
-}
-
-func (in installation) timeOnce(name string, work func()) {
-	began := time.Now()
-	work()
-	in.b.Logf("%s took %.1f s", name, time.Since(began).Seconds())
 }
 
 func (in installation) reportOnceEach(file string) {
