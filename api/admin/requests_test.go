@@ -175,3 +175,13 @@ func TestEachCallerHasALimitOfOpenStreams(t *testing.T) {
 		return again.StatusCode == http.StatusOK
 	})
 }
+
+func TestAPageOfAnotherSiteCannotWrite(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	post := apitest.Object{"name": "Driver"}
+	for header, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://other.example"} {
+		s.Admin.WithHeader(header, value).Do(http.MethodPost, "/posts", post).Refused(http.StatusForbidden, "cross_origin")
+	}
+	s.Admin.WithHeader("Origin", s.URL).Post("/posts", post)
+}
