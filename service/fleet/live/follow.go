@@ -104,6 +104,9 @@ func (v *View) advance(seq uint64) {
 	v.advanced = make(chan struct{})
 }
 
+// Position returns the last sequence that the view has read.
+func (v *View) Position() uint64 { return v.applied.Load() }
+
 // CatchUp waits a moment for the view to hold all that this node has acknowledged, and tells whether it does.
 func (v *View) CatchUp(ctx context.Context) bool {
 	end := v.journal.Last()

@@ -131,9 +131,10 @@ func (r *Reader) page(ctx context.Context, members []vehicle.Member, total int64
 }
 
 func (r *Reader) start(id int64, vin string) reading {
+	viewed := r.view.Position()
 	known := r.view.Vehicle(id)
 	known.VIN = vin // the view may not have heard of a new vehicle yet
-	return reading{Vehicle: known}
+	return reading{Vehicle: known, viewed: viewed}
 }
 
 // appendMembers appends those of a State, without the braces. A VIN and a source need no escaping.

@@ -35,6 +35,7 @@ var errNoTier = model.Unavailable("state_unavailable",
 // reading is one vehicle's state on its way through the tiers.
 type reading struct {
 	live.Vehicle
+	viewed uint64 // the view had read the journal at least this far
 	best   snapshot
 	source string
 }
@@ -42,8 +43,10 @@ type reading struct {
 // behind tells whether the live view has seen a report that the best answer so far lacks.
 func (r *reading) behind() bool { return r.best.seq < r.Seq }
 
+// offer passes over a snapshot of a report that the view would have seen and has not: Redis has kept
+// that from another installation, or from before a backup was restored.
 func (r *reading) offer(s snapshot, source string) {
-	if s.id == r.ID && s.seq > r.best.seq {
+	if foreign := r.Seq < s.seq && s.seq <= r.viewed; s.id == r.ID && s.seq > r.best.seq && !foreign {
 		r.best, r.source = s, source
 	}
 }
