@@ -9,6 +9,9 @@ import "strconv"
 // VersionKey holds the version of all admin data. It never expires.
 const VersionKey = "sys:version"
 
+// ClaimKey names the installation that is running on this Redis.
+const ClaimKey = "lock:installation:running"
+
 // Keys of admin data that exists once.
 const (
 	DeptTreeKey = "sys:dept:tree"

@@ -61,7 +61,7 @@ func Start(ctx context.Context, cfg model.Config, clock model.Clock, env Env) (*
 	n := newNode(cfg, clock, env)
 	ctx = model.AsSystem(ctx)
 	for _, step := range []func(context.Context) error{
-		n.claimDataDir, n.listenHTTP, n.openStores, n.wireCore,
+		n.claimDataDir, n.listenHTTP, n.openStores, n.claimRedis, n.wireCore,
 		n.wireJournal, n.wireOps, n.wirePeople, n.wireLive, n.wireVehicles, n.wireTelemetry, n.wireAlarms, n.wireDevices,
 		n.wireJobs, n.open,
 	} {

@@ -75,6 +75,18 @@ func (n *Node) openStores(ctx context.Context) (err error) {
 	return err
 }
 
+func (n *Node) claimRedis(ctx context.Context) error {
+	installation, err := n.db.Constant(ctx, "installation", rand.Text())
+	if err != nil {
+		return err
+	}
+	n.run("Redis claim", func(ctx context.Context) error {
+		store.Every(ctx, cache.ClaimRenewal, func() { n.cache.RenewClaim(ctx, installation) })
+		return nil
+	})
+	return n.cache.Claim(ctx, installation)
+}
+
 func (n *Node) wireCore(ctx context.Context) error {
 	n.announceStores()
 	if err := n.auth.Warm(ctx); err != nil {
