@@ -32,7 +32,7 @@ const colour = (alarm: Alarm) => (alarm.clearedAt ? 'var(--line)' : `var(--el-co
 }
 .alarm-items > li {
   display: grid;
-  grid-template-columns: minmax(0, 1fr) auto;
+  grid-template-columns: minmax(0, 1fr) 88px auto;
   align-items: baseline;
   column-gap: 8px;
   padding-left: 8px;
@@ -42,6 +42,9 @@ const colour = (alarm: Alarm) => (alarm.clearedAt ? 'var(--line)' : `var(--el-co
   overflow: hidden;
   text-overflow: ellipsis;
   white-space: nowrap;
+}
+.alarm-items > li > :is(:nth-child(2), :nth-child(3)) {
+  grid-column: span 2;
 }
 .alarm-items small {
   text-align: end;

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { dayjs } from 'element-plus'
-import { narrowScreen } from './display'
-import { formatDate } from './format'
+import { display, narrowScreen } from './display'
+import { clockIn, formatDate } from './format'
 import t from './kit.messages'
 
 /** From and to, in RFC 3339; with `days`, the first and the last day as YYYY-MM-DD. */
@@ -9,7 +9,8 @@ const { days } = defineProps<{ days?: boolean }>()
 const model = defineModel<[string, string] | undefined>()
 defineOptions({ inheritAttrs: false })
 
-const today = () => dayjs().startOf('day')
+/** Whole days are those of the system's time zone, where it may be tomorrow already. */
+const today = () => dayjs(days ? clockIn(display.timeZone) : undefined).startOf('day')
 const endOfToday = () => today().add(1, 'day')
 const month = () => today().startOf('month')
 const spansOfDays = [

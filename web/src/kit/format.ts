@@ -16,15 +16,16 @@ export const formatDate = (at: Instant): string => (at ? dayjs(at).format('YYYY-
 
 export const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone
 
-/** Whether a zone's clocks show the browser's time just now. The server also knows names that a browser does not. */
-export function isOwnZone(timeZone: string): boolean {
-  const at = new Date()
+/** What a zone's clocks show, as "YYYY-MM-DD HH:mm:ss". The server also knows a few zones that a browser does not. */
+export function clockIn(timeZone: string, at = new Date()): string | undefined {
   try {
-    return at.toLocaleString('en', { timeZone }) === at.toLocaleString('en')
+    return at.toLocaleString('sv', { timeZone })
   } catch {
-    return false
+    return undefined
   }
 }
+
+export const isOwnZone = (timeZone: string, at = new Date()): boolean => clockIn(timeZone, at) === formatTime(at)
 
 export const withUnit = (text: string, unit: string): string => (['', '%', '°'].includes(unit) ? text + unit : `${text} ${unit}`)
 
