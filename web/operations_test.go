@@ -10,7 +10,7 @@ import (
 )
 
 func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
-	s := apitest.Start(t)
+	s := apitest.Start(t, apitest.Settings{"webhook.allow_networks": "127.0.0.1/32"})
 	b := webtest.SignedIn(t, s)
 	b.Go("/system/jobs")
 	b.Click("Add job")

@@ -37,7 +37,7 @@ const shown = computed(() => {
     <template #label="{ value }">{{ nameOf(value) ?? value }}</template>
     <el-option v-for="{ node, depth, parent } in shown" :key="node.id" :value="node.id" :label="node.name">
       <span :style="{ marginLeft: typed ? undefined : `${16 * depth}px` }">{{ node.name }}</span>
-      <small v-if="typed && parent" class="muted">· {{ parent.node.name }}</small>
+      <small v-if="typed && parent" class="muted">{{ ` · ${parent.node.name}` }}</small>
     </el-option>
     <template v-if="found.length > shown.length" #footer><PickerFooter :shown="shown.length" :all="found.length" /></template>
   </el-select>
