@@ -69,7 +69,6 @@ type turn struct {
 	rulesChanged                bool    // since the last write
 	edited                      []int64 // vehicles, since the last write
 	checkpointAt                time.Time
-	checkpointDue               bool
 	offline, ending             sweep
 }
 

@@ -17,6 +17,8 @@ type engine struct {
 	memory
 	vehicle    func(id int64) live.Vehicle
 	lastChange int64
+	// checkpointDue is set by a change that neither the alarm rows nor a replay would bring back.
+	checkpointDue bool
 
 	raised, cleared []Alarm // not yet stored; a cleared one has only its id, its rule and its end
 	here, there     []fence.Hit
@@ -158,7 +160,9 @@ func (e *engine) raise(id int64, r *activeRule, m *mark, at int64, subject, valu
 
 func (e *engine) clear(m *mark, at int64, by string) {
 	at = max(at, m.Flipped)
-	if m.Alarm != dismissed {
+	if m.Alarm == dismissed {
+		e.checkpointDue = true
+	} else {
 		e.lastChange++
 		ended := time.UnixMilli(at).UTC()
 		e.cleared = append(e.cleared, Alarm{ID: m.Alarm, RuleID: m.Rule, RaisedAt: ended, ClearedAt: &ended, ClearedBy: by, ClearedChange: e.lastChange})
