@@ -123,15 +123,16 @@ func TestDailyTotalCountsOnlyWhatIsSentAndShowsInNoReply(t *testing.T) {
 	for range 5 {
 		askCode(s.Anonymous(), strangersPhone, "login").OK()
 	}
-	for range 2 {
-		askCode(s.Anonymous(), bobsPhone, "login").OK()
-		gateway.NextSMS()
-	}
+	askCode(s.Anonymous(), bobsPhone, "login").OK()
+	gateway.NextSMS()
 	require.NoError(t, s.Redis().FlushAll(t.Context()).Err())
+	askCode(s.Anonymous(), bobsPhone, "login").OK()
+	last := gateway.NextSMS()
 	require.Equal(t, askCode(s.Anonymous(), strangersPhone, "login").OK().Body, askCode(s.Anonymous(), bobsPhone, "login").OK().Body)
 	apitest.Eventually(t, "the log names the limit", func() bool { return strings.Contains(s.Output(), "sms.total_per_day") })
 	require.Zero(t, gateway.Waiting())
 	bob.Do(http.MethodPost, "/account/phone/code", apitest.Object{"phone": strangersPhone, "currentPassword": apitest.UserPassword}).Refused(429, "too_many_codes")
+	s.Anonymous().Post("/auth/sms/login", apitest.Object{"phone": bobsPhone, "code": last.Code})
 }
 
 func TestSMSIsSignedWithAGeneratedSecretThatIsShownOnce(t *testing.T) {
@@ -184,7 +185,7 @@ func TestNoSecretIsShownOrKept(t *testing.T) {
 	}
 	var replies string
 	require.NoError(t, s.SQL().QueryRow("SELECT GROUP_CONCAT(reply) FROM idempotency").Scan(&replies))
-	stored := s.Redis().Get(t.Context(), "auth:sms:login:+86"+bobsPhone).Val()
+	stored := s.Redis().Get(t.Context(), "auth:sms:login:+86"+bobsPhone+":1").Val()
 	require.Len(t, stored, 64)
 	seen += replies + s.Output() + string(s.Admin.Get("/auth/me").Body)
 	for _, secret := range []string{password, apitest.UserPassword, apitest.AdminPassword, "$argon2", token, s.Admin.Token} {

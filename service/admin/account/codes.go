@@ -81,7 +81,7 @@ func (s *Service) issue(ctx context.Context, c claim) (request codeRequest, code
 	}
 	code = fmt.Sprintf("%06d", number)
 	return request, code, s.cache.Volatile(func(r redis.UniversalClient) error {
-		return r.Set(ctx, c.key(), s.hash(c, request.ID, code), codeLifetime).Err()
+		return r.Set(ctx, c.key(request.ID), s.hash(c, request.ID, code), codeLifetime).Err()
 	})
 }
 
@@ -111,16 +111,16 @@ func (s *Service) limit(name string, count int, per time.Duration, same codeRequ
 	}
 }
 
-// spend uses the recipient's latest code up, or counts a wrong try.
+// spend uses the recipient's latest code up, or counts a wrong try. A code that was never sent replaces none that was.
 func (s *Service) spend(ctx context.Context, c claim, code string) error {
 	var request codeRequest
 	latest := s.db.Query(ctx).Where("recipient = ? AND purpose = ? AND created_at > ?", c.recipient, c.purpose, s.clock().Add(-codeLifetime))
-	if err := latest.Last(&request).Error; err != nil {
+	if err := latest.Order("sent DESC, id DESC").Take(&request).Error; err != nil {
 		return store.Found(err, errWrongCode)
 	}
 	var kept string
 	err := s.cache.Volatile(func(r redis.UniversalClient) (err error) {
-		kept, err = r.Get(ctx, c.key()).Result()
+		kept, err = r.Get(ctx, c.key(request.ID)).Result()
 		return err
 	})
 	if err != nil && !errors.Is(err, redis.Nil) {
@@ -137,7 +137,9 @@ func (s *Service) spend(ctx context.Context, c claim, code string) error {
 	})
 }
 
-func (c claim) key() string { return cache.CodeKey(c.purpose, c.recipient) }
+func (c claim) key(requestID int64) string {
+	return cache.CodeKey(c.purpose, fmt.Sprint(c.recipient, ":", requestID))
+}
 
 // hash is keyed, since a million guesses would undo a plain one.
 func (s *Service) hash(c claim, requestID int64, code string) string {
