@@ -80,10 +80,6 @@ func (n *Node) claimRedis(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.run("Redis claim", func(ctx context.Context) error {
-		store.Every(ctx, cache.ClaimRenewal, func() { n.cache.RenewClaim(ctx, installation) })
-		return nil
-	})
 	return n.cache.Claim(ctx, installation)
 }
 
