@@ -7,6 +7,8 @@ type ListQuery struct {
 	Sort string `query:"sort" maxLength:"64" doc:"A field's name, with a leading - for descending order."`
 	Q    string `query:"q" maxLength:"100" doc:"Text to search for."`
 
+	RoughTotal bool `query:"roughTotal" doc:"Let counting stop 20,000 past the page's start, which is quicker in a very long list."`
+
 	// Walk is set by an export, which takes the whole list by id instead of by page, so that
 	// its last rows cost no more than its first. The list then neither sorts nor counts.
 	Walk *Walk
@@ -27,7 +29,7 @@ func (q *ListQuery) Offset() int { return (q.Page - 1) * q.Size }
 type Page[T any] struct {
 	Items []T   `json:"items"`
 	Total int64 `json:"total"`
-	More  bool  `json:"more,omitempty" doc:"Counting stopped at total. Only connection events and commands do so."`
+	More  bool  `json:"more,omitempty" doc:"Counting stopped at total, as roughTotal allowed."`
 }
 
 // MapPage converts each item of a page.

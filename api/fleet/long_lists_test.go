@@ -18,12 +18,13 @@ func addRefusals(t *testing.T, s *apitest.Server) {
 	require.NoError(t, err)
 }
 
-func TestALongListOfEventsIsCountedOnlySoFarAhead(t *testing.T) {
+func TestALongListIsCountedWholeUnlessARoughTotalWillDo(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)
 	addRefusals(t, s)
+	require.EqualValues(t, 22_500, s.Admin.Get("/connection-events").Int("total"))
 	for page, want := range map[int]string{1: "20000 true 500", 5: "22000 true 500", 6: "22500 <nil> 500", 46: "22500 <nil> 0"} {
-		reply := s.Admin.Get("/connection-events?size=500&page=%d", page)
+		reply := s.Admin.Get("/connection-events?roughTotal=true&size=500&page=%d", page)
 		require.Equal(t, want, fmt.Sprint(reply.Int("total"), reply.At("more"), len(reply.List("items"))), "page %d", page)
 	}
 }

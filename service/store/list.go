@@ -15,7 +15,7 @@ import (
 const (
 	// deepOffset is where skipping rows starts to cost more than counting them first.
 	deepOffset = 1000
-	// countedAhead is how far past a page's start an endless list is counted.
+	// countedAhead is how far past a page's start a rough total goes.
 	countedAhead = 20_000
 )
 
@@ -28,7 +28,6 @@ type Listing struct {
 	Default string            // the sort when none is asked for; "-id" if empty
 	ID      string            // the key's column, if "id" would be ambiguous in a join
 	Totals  *Totals           // set for a log, so that its rows are counted only once
-	Endless bool              // set for a long table that changes too often for Totals
 }
 
 // List runs a query, already narrowed by scope and filters, for one page of T, which has a field ID.
@@ -61,7 +60,7 @@ func List[T any](query *gorm.DB, q model.ListQuery, listing Listing) (page model
 	if page.Total, err = listing.locate(query, q, by, ids); err != nil || ids.Len() == 0 {
 		return page, err
 	}
-	if most := int64(q.Offset() + countedAhead); listing.Endless && page.Total > most {
+	if most := int64(q.Offset() + countedAhead); q.RoughTotal && page.Total > most {
 		page.Total, page.More = most, true
 	}
 	err = query.Where(listing.ID+" IN ?", ids.Interface()).Order(by.String()).Find(&page.Items).Error
@@ -74,12 +73,12 @@ func (l Listing) locate(query *gorm.DB, q model.ListQuery, by order, ids reflect
 	find := func() error {
 		return query.Select(l.ID).Order(by.String()).Offset(skip).Limit(take).Scan(ids.Addr().Interface()).Error
 	}
-	if skip < deepOffset || l.Endless {
+	if skip < deepOffset || q.RoughTotal {
 		err = find()
 		if n := ids.Len(); err != nil || n < take && (n > 0 || skip == 0) {
 			return int64(skip + n), err // the last page tells the total
 		}
-		if l.Endless {
+		if q.RoughTotal {
 			err = query.Session(&gorm.Session{NewDB: true}).Raw("SELECT COUNT(*) FROM (?) counted", query.Select("1").Limit(skip+countedAhead+1)).Scan(&total).Error
 			return total, err
 		}

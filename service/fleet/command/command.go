@@ -110,9 +110,8 @@ func (s *Service) List(ctx context.Context, q Query) (model.Page[model.Command],
 	query = store.Filter(query, "status = ?", q.Status)
 	query = store.Filter(query, "batch = ?", q.Batch)
 	return store.List[model.Command](query, q.ListQuery, store.Listing{
-		Search:  []string{"vin", "sender"},
-		Sorts:   map[string]string{"createdAt": "id", "vin": "vin", "status": "status", "type": "type"},
-		Endless: q.Batch == "",
+		Search: []string{"vin", "sender"},
+		Sorts:  map[string]string{"createdAt": "id", "vin": "vin", "status": "status", "type": "type"},
 	})
 }
 

@@ -79,7 +79,7 @@ func (s *Service) Connections(ctx context.Context, q ConnectionQuery) (model.Pag
 	query = store.Filter(store.Filter(query, "at >= ?", q.From.UTC()), "at <= ?", q.To.UTC())
 	s.pace.Await(ctx)
 	return store.List[ConnectionEvent](query, q.ListQuery, store.Listing{
-		Search: []string{"vin", "address", "client_id"}, Sorts: map[string]string{"at": "at"}, Endless: true,
+		Search: []string{"vin", "address", "client_id"}, Sorts: map[string]string{"at": "at"},
 	})
 }
 
