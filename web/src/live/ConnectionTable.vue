@@ -34,7 +34,7 @@ const filters: Filter[] = [
     path="/connection-events"
     :columns
     :filters
-    :query="{ vin }"
+    :query="{ vin, roughTotal: true }"
     :embedded="Boolean(vin)"
     :search="t('search')"
     :empty-text="t('none')"

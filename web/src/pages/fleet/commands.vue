@@ -37,6 +37,7 @@ async function broadcast(body: Model) {
     <DataTable
       ref="table"
       path="/commands"
+      :query="{ roughTotal: true }"
       :columns
       :filters
       :actions="[cancelAction()]"
