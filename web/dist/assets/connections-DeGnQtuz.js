@@ -1,1 +1,0 @@
-import{$ as e,dt as r,q as n}from"./libraries-DLQhtjtu.js";import{t}from"./ConnectionTable-Drq8t5mH.js";var i=e({__name:`connections`,setup(e){return(e,i)=>(r(),n(t))}});export{i as default};

@@ -1,0 +1,1 @@
+function e(e,t){let n=(e,n)=>n&&Math.abs(e-n[0])<=t;return e.flatMap((t,r)=>{let[i]=t,[a,o]=[n(i,e[r-1]),n(i,e[r+1])],s={value:t,symbol:a||o?`none`:`circle`};return r===0||a?[s]:[{value:[i-1,null],symbol:`none`},s]})}export{e as t};

@@ -1,1 +1,0 @@
-import{$ as e,dt as r,q as n}from"./libraries-DLQhtjtu.js";import{t}from"./AlarmTable-DK667t2c.js";var i=e({__name:`list`,setup(e){return(e,i)=>(r(),n(t))}});export{i as default};
