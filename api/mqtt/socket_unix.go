@@ -6,7 +6,7 @@ import "syscall"
 
 // writeNow writes what the kernel takes at once, and leaves errors for the flushing goroutine to meet again.
 func writeNow(fd uintptr, p []byte) int {
-	n, _ := syscall.Write(int(fd), p)
+	n, _ := sysWrite(fd, p)
 	return max(n, 0)
 }
 
@@ -25,7 +25,7 @@ func (c *conn) readReady(fd uintptr) (done bool) {
 			pool, size = &c.server.largeBuffers, largeBuffer
 		}
 		buffer := pool.Get().(*[]byte)
-		n, err := syscall.Read(int(fd), *buffer)
+		n, err := sysRead(fd, *buffer)
 		acking := n > 0 && c.feed((*buffer)[:n])
 		pool.Put(buffer)
 		c.bulky = n >= smallBuffer
