@@ -54,7 +54,7 @@ type outgoing struct {
 type writer struct {
 	mu      sync.Mutex
 	queue   []*outgoing // the last one is still filling
-	sizes   [2]int      // message and receipts of the last write, to allocate the next at once
+	sizes   [2]int      // message and receipts of recent writes, to allocate the next at once
 	failure atomic.Pointer[error]
 	busy    atomic.Pointer[chan struct{}]
 	wake    chan struct{}
@@ -178,7 +178,7 @@ func (w *writer) next(ctx context.Context, due time.Time) *outgoing {
 		}
 		if queued > 1 || (queued == 1 && (early <= 0 || closing)) {
 			b := w.queue[0]
-			w.queue, w.sizes = slices.Delete(w.queue, 0, 1), [2]int{len(b.message), len(b.receipts)}
+			w.queue, w.sizes = slices.Delete(w.queue, 0, 1), [2]int{max(len(b.message), w.sizes[0]*3/4), max(len(b.receipts), w.sizes[1]*3/4)}
 			w.setBusy()
 			w.mu.Unlock()
 			return b
