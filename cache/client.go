@@ -29,6 +29,7 @@ type Client struct {
 	log      *slog.Logger
 	embedded *embeddedServer // nil for an outside Redis
 	breaker  breaker
+	sampler  sampler
 	shared   sharedPipeline
 	standby  func() (*embeddedServer, error) // the node's own memory, started when first needed
 
@@ -48,7 +49,7 @@ func Open(ctx context.Context, cfg model.RedisConfig, log *slog.Logger) (*Client
 	c := &Client{log: log}
 	c.breaker.log, c.breaker.took = log, newCallsMetric()
 	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-	c.standby = sync.OnceValues(func() (*embeddedServer, error) { return startEmbedded(c.ctx, &c.workers) })
+	c.standby = sync.OnceValues(func() (*embeddedServer, error) { return startEmbedded(c.ctx, &c.workers, &c.sampler) })
 	if err := c.connect(ctx, cfg); err != nil {
 		c.Close()
 		return nil, err
@@ -80,6 +81,7 @@ func (c *Client) connect(ctx context.Context, cfg model.RedisConfig) error {
 		return errors.New("redis.mode: the server is part of a cluster, so the mode must be cluster")
 	}
 	c.Redis.AddHook(&c.breaker)
+	c.Redis.AddHook(&c.sampler)
 	c.workers.Go(c.probe)
 	return nil
 }

@@ -27,7 +27,7 @@ type embeddedServer struct {
 // full tells whether Redis should be spared a value that can be read elsewhere.
 func (c *Client) full() bool { return c.embedded != nil && c.embedded.full.Load() }
 
-func startEmbedded(ctx context.Context, workers *sync.WaitGroup) (*embeddedServer, error) {
+func startEmbedded(ctx context.Context, workers *sync.WaitGroup, hook redis.Hook) (*embeddedServer, error) {
 	password := rand.Text()
 	server := miniredis.NewMiniRedis()
 	server.RequireAuth(password)
@@ -38,6 +38,7 @@ func startEmbedded(ctx context.Context, workers *sync.WaitGroup) (*embeddedServe
 		Addr: server.Addr(), Password: password, Protocol: 2, DisableIdentity: true,
 		MaxRetries: -1, ReadTimeout: time.Minute, WriteTimeout: time.Minute,
 	})}
+	e.client.AddHook(hook)
 	workers.Go(func() { e.tick(ctx) })
 	return e, nil
 }

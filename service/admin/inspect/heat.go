@@ -2,18 +2,17 @@ package inspect
 
 import (
 	"cmp"
-	"context"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"odograph/cache"
 )
 
 const (
-	sampleOneIn = 16
 	keysCounted = 2000
 	heatWindow  = time.Minute
 )
@@ -24,7 +23,7 @@ type HotKey struct {
 	PerSecond float64 `json:"perSecond" doc:"Estimated from one command in sixteen, over the last one to two minutes."`
 }
 
-// heat is a go-redis hook that samples commands. Redis itself counts a key's use only under an LFU policy.
+// heat counts the keys of sampled commands. Redis itself counts a key's use only under an LFU policy.
 type heat struct {
 	mu             sync.Mutex
 	counts, older  map[string]int
@@ -32,26 +31,6 @@ type heat struct {
 }
 
 func newHeat() *heat { return &heat{counts: map[string]int{}, began: time.Now(), rotated: time.Now()} }
-
-func (h *heat) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (h *heat) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		if rand.N(sampleOneIn) == 0 {
-			h.count(cmd)
-		}
-		return next(ctx, cmd)
-	}
-}
-
-func (h *heat) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return func(ctx context.Context, cmds []redis.Cmder) error {
-		for i := rand.N(sampleOneIn); i < len(cmds); i += sampleOneIn {
-			h.count(cmds[i])
-		}
-		return next(ctx, cmds)
-	}
-}
 
 // keyPositions names the commands that are counted. In any other, that place may hold a password.
 var keyPositions = map[string]int{"get": 1, "getex": 1, "getdel": 1, "getbit": 1, "getrange": 1, "set": 1, "setnx": 1, "unlink": 1, "eval": 3, "evalsha": 3}
@@ -89,7 +68,7 @@ func (h *heat) hottest(withVINs bool) []HotKey {
 	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	hot := []HotKey{}
 	for _, key := range keys[:min(len(keys), keysShown)] {
-		hot = append(hot, HotKey{shownName(key, withVINs), float64(counts[key]*sampleOneIn) / seconds})
+		hot = append(hot, HotKey{shownName(key, withVINs), float64(counts[key]*cache.SampleOneIn) / seconds})
 	}
 	return hot
 }

@@ -36,7 +36,7 @@ type Service struct {
 func New(db *store.DB, caches *cache.Client, servers *cache.Servers) *Service {
 	s := &Service{db: db, cache: caches, servers: servers, heat: newHeat()}
 	s.latest.Store(&survey{})
-	caches.Redis.AddHook(s.heat)
+	caches.Sample(s.heat.count)
 	return s
 }
 
