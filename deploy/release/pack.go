@@ -15,7 +15,7 @@ import (
 
 // paperNames leave out deploy/.env, which holds passwords, and the files that need the source.
 var paperNames = []string{
-	"LICENSE", "README.md", "CHANGELOG.md", "config.yaml", "docs/*.md", "docs/*.png",
+	"LICENSE", "README.md", "CHANGELOG.md", "config.yaml", "docs/*.md", "docs/*.png", "web/dist/licenses.txt", "web/dist/notices.txt",
 	"deploy/*.service", "deploy/*.conf", "deploy/haproxy.cfg", "deploy/grafana-dashboard.json", "deploy/prometheus-alerts.yml",
 }
 
