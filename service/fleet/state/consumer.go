@@ -125,7 +125,9 @@ func (t *turn) applyToVehicle(batch *journal.Batch, i int) {
 	if v.deleted { // it was on its way when the vehicle went
 		return
 	}
-	v.id = e.Vehicle
+	if v.id == 0 { // saving reads it without the lock
+		v.id = e.Vehicle
+	}
 	v.Apply(batch, i)
 	if e.Kind == journal.KindReport {
 		v.State, v.Seq = t.folder.Fold(v.State, e.Report()), max(v.Seq, batch.Seq)
