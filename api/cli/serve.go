@@ -23,7 +23,7 @@ func (c serveCommand) Run(ctx context.Context, env Env) error {
 	if err != nil {
 		return err
 	}
-	n.run("heap pacer", paceHeap)
+	n.run("heap pacer", func(ctx context.Context) error { paceHeap(ctx); return nil })
 	fmt.Fprintf(env.Out, "odograph is ready: console at %s, MQTT at %s\n", n.URL, n.MQTTAddress)
 	return n.Wait(ctx)
 }
