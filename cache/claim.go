@@ -18,13 +18,14 @@ var errClaimed = errors.New("redis.addrs: an odograph with another database is u
 // It waits out the claim of one that has just stopped.
 func (c *Client) Claim(ctx context.Context, installation string) error {
 	for giveUp := time.Now().Add(claimHeldFor + claimRenewal); ; time.Sleep(claimRenewal / 10) {
+		lastTry := time.Now().After(giveUp)
 		c.Redis.SetNX(ctx, ClaimKey, installation, claimHeldFor)
 		// A Redis that takes no writes has no holder either, and is for the breaker to deal with.
 		if holder := c.Redis.Get(ctx, ClaimKey).Val(); holder == "" || holder == installation {
 			c.workers.Go(func() { c.renewClaim(installation) })
 			return ctx.Err()
 		}
-		if time.Now().After(giveUp) {
+		if lastTry {
 			return errClaimed
 		}
 	}
