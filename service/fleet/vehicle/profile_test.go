@@ -65,8 +65,11 @@ func (s stores) fill(node *Service, count int) (vins []string) {
 func TestAReconnectingFleetSharesQueries(t *testing.T) {
 	s := openStores(t)
 	node := s.node()
-	vins := s.fill(node, 2000)
+	vins := s.fill(node, 3*maxBatch)
 	before := s.db.Statements()
+	for range batchConnections { // the database is busy while they arrive, however fast this machine is
+		node.batcher.turns <- struct{}{}
+	}
 	var vehicles sync.WaitGroup
 	for _, vin := range vins {
 		vehicles.Go(func() {
@@ -74,6 +77,10 @@ func TestAReconnectingFleetSharesQueries(t *testing.T) {
 			assert.NoError(t, err)
 			assert.Equal(t, vin, profile.VIN)
 		})
+	}
+	assert.Eventually(t, func() bool { return node.batcher.waiting.Load() == int64(len(vins)) }, 9*time.Second, time.Millisecond)
+	for range batchConnections {
+		<-node.batcher.turns
 	}
 	vehicles.Wait()
 	require.Less(t, s.db.Statements()-before, int64(len(vins)/10))
