@@ -32,13 +32,13 @@ func TestUnlockingASimulatedVehicle(t *testing.T) {
 	b := webtest.SignedIn(t, s)
 	b.Go("/fleet/vehicles/" + vin + "?tab=commands")
 	b.Click("Lock")
-	apitest.Eventually(t, "it is locked", func() bool { return s.Admin.Get("/commands?status=succeeded").Int("total") == 1 })
+	b.WaitText("Lock Succeeded")
+	apitest.Eventually(t, "it reports that it is locked", func() bool { return state("telemetry.locked") == true })
 	b.Click("Unlock")
 	b.WaitText("Unlock " + vin + "?")
 	b.Click("Unlock")
 	webtest.Await[bool](b, `/Unlock\s+Succeeded/.test(document.querySelector('.command-followed').innerText) || undefined`)
-	s.Drain()
-	assert.Equal(t, false, state("telemetry.locked"))
+	apitest.Eventually(t, "it reports that it is unlocked", func() bool { return state("telemetry.locked") == false })
 	b.Shots("command-panel")
 }
 
@@ -53,6 +53,7 @@ func TestSendingToAFleetAndCancellingFromTheTrail(t *testing.T) {
 	b.WaitText("This fleet has 2 vehicles.")
 	b.Choose("Command", "Climate")
 	b.Toggle("Wait for the vehicle")
+	b.Fill("Valid for", "3600") // it must not expire before it is cancelled
 	b.Fill("Number of vehicles", "2")
 	b.Shot("commands-fleet")
 	b.Click("Send")

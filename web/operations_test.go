@@ -9,6 +9,12 @@ import (
 	"odograph/web/webtest"
 )
 
+// waitLogged waits until an operation is in the log, which is written after the reply.
+func waitLogged(t *testing.T, s *apitest.Server, operation string) {
+	t.Helper()
+	apitest.Eventually(t, operation+" is logged", func() bool { return s.Admin.Get("/logs/operations?operation=%s", operation).Int("total") == 1 })
+}
+
 func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
 	s := apitest.Start(t, apitest.Settings{"webhook.allow_networks": "127.0.0.1/32"})
 	b := webtest.SignedIn(t, s)
@@ -39,6 +45,7 @@ func TestAdministratorRunsAJobEditsSettingsAndFindsBothInTheLog(t *testing.T) {
 	b.Click("Save")
 	b.WaitText("<b>E6</b>")
 
+	waitLogged(t, s, "updateSettings")
 	b.Go("/monitor/operations?q=settings")
 	b.ClickOn(".el-table__expand-icon")
 	b.WaitText("Before")

@@ -26,7 +26,7 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 	b.Choose("Encoding of a CSV file", "GBK (Chinese Excel)")
 	b.Click("Start import")
 	b.WaitText("One error; nothing was changed")
-	require.Regexp(t, `3\s+ICCID\s+"8.96529E\+19" was saved as a number`, b.Text())
+	b.WaitText(`3 ICCID "8.96529E+19" was saved as a number`)
 	b.Shot("import-errors")
 
 	b.Upload("mended.csv", file("89652900000000000001"))

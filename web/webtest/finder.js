@@ -4,18 +4,37 @@ window.finder = (() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)].filter(seen)
   const textOf = (element) => element.textContent.trim().replace(/\s+/g, ' ')
 
+  const idle = () => all('[aria-busy=true]').length === 0
+  const reaches = (hit, element) => (element.parentElement ?? element).contains(hit)
+
+  // The page may move between the finding of a spot and the click on it. Such a click is swallowed, to be made again.
+  let spotted, aimedAt
+  let missed = false
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+    const guard = (event) => {
+      if (type === 'pointerdown') {
+        missed = Boolean(aimedAt) && !reaches(event.target, aimedAt)
+        aimedAt = undefined
+      }
+      if (!missed) return
+      event.preventDefault()
+      event.stopImmediatePropagation()
+    }
+    addEventListener(type, guard, { capture: true })
+  }
+
   /** The middle of an element, once it is enabled, lies still and nothing covers it. */
   function spot(element) {
     // On a busy machine a dialog or menu can stand still for a while in the middle of its entrance.
     if (all(':is(.el-overlay, .el-popper):is([class*=enter-active], [class*=leave-active])').length) return null
-    if (element.closest(':disabled, .is-disabled, .is-loading')) return null
+    if (!idle() || element.closest(':disabled, .is-disabled, .is-loading')) return null
     element.scrollIntoView({ block: 'nearest', inline: 'nearest' })
     const { left, top, width, height } = element.getBoundingClientRect()
     const at = { x: left + width / 2, y: top + height / 2 }
     const still = element.lastSpot === JSON.stringify(at)
     element.lastSpot = JSON.stringify(at)
-    const hit = document.elementFromPoint(at.x, at.y)
-    return still && hit && (element.contains(hit) || element.parentElement.contains(hit)) ? at : null
+    spotted = element
+    return still && reaches(document.elementFromPoint(at.x, at.y), element) ? at : null
   }
 
   const controls = 'button, a, summary, label, th, [role=option], [role=menuitem], [role=tab], [role=treeitem]'
@@ -49,6 +68,11 @@ window.finder = (() => {
   }
 
   return {
+    aim(at) {
+      aimedAt = at && spotted
+      return at
+    },
+    outcome: () => (missed ? 'missed' : 'hit'),
     text: (text) => firstSpot(named(text)),
     inRow: (row, text) =>
       firstSpot(
@@ -65,7 +89,7 @@ window.finder = (() => {
     still(selector) {
       const [before, box] = [window.lastBox, window.finder.box(selector)]
       window.lastBox = JSON.stringify(box)
-      return window.finder.idle() && window.lastBox === before && box
+      return idle() && window.lastBox === before && box
     },
     control(label) {
       const element = input(label)
@@ -95,7 +119,7 @@ window.finder = (() => {
       window.signingIn ??= fetch('/api/v1/auth/login', request).then(({ ok }) => localStorage.setItem('odograph.signedIn', ok))
       return localStorage.getItem('odograph.signedIn') === 'true'
     },
-    idle: () => all('[aria-busy=true]').length === 0,
-    calm: () => all('.page, .sign-in, .wall').length > 0 && window.finder.idle(),
+    idle,
+    calm: () => all('.page, .sign-in, .wall').length > 0 && idle(),
   }
 })()

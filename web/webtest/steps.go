@@ -106,8 +106,14 @@ func (b *Browser) still(selector string) Box {
 
 func (b *Browser) click(expression string) {
 	b.t.Helper()
-	at := Await[Box](b, expression)
-	b.do(chromedp.MouseClickXY(at.X, at.Y))
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		at := Await[Box](b, "finder.aim("+expression+")")
+		b.do(chromedp.MouseClickXY(at.X, at.Y))
+		if Await[string](b, find("outcome")) == "hit" {
+			return
+		}
+	}
+	b.t.Fatalf("%s moved away from every click", expression)
 }
 
 // Click clicks what has exactly this text or accessible name. Controls, and what is in front, come first.
