@@ -3,6 +3,7 @@ import { api, common, DataTable, PanelCard, useUrlState, type Action, type Colum
 import ProfileCard from './account/ProfileCard.vue'
 import t from './account/account.messages'
 import { outcome } from './monitor/logs'
+import { objectName } from './monitor/objectNames'
 import { operationName } from './monitor/operationNames'
 import { sessionColumns, type Session } from './monitor/sessionColumns'
 
@@ -29,7 +30,7 @@ const operations: Column<Schema<'OperationLog'>>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
   { key: 'status', label: t('result'), tag: (row) => outcome(!row.code) },
   { key: 'operation', label: t('operation'), text: (row) => operationName(row.operation), width: 150 },
-  { key: 'object', label: t('object'), width: 130 },
+  { key: 'object', label: t('object'), text: (row) => objectName(row.object), width: 130 },
   { key: 'address', label: t('address'), kind: 'code' },
 ]
 </script>

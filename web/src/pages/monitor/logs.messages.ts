@@ -30,7 +30,7 @@ export default messages({
   node: ['Node', '节点'],
   message: ['Error', '错误'],
   noErrors: ['No request has failed through the server’s fault', '没有因服务器出错而失败的请求'],
-  searchOperations: ['User, object, path or address', '用户、对象、路径或地址'],
+  searchOperations: ['User, object, path or address', '用户、对象名称、路径或地址'],
   searchLogins: ['User or address', '用户或地址'],
   searchErrors: ['Request id, path or error', '请求编号、路径或错误'],
 })

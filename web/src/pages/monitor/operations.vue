@@ -2,6 +2,7 @@
 import { apiUrl, blank, common, DataTable, FactList, type Column, type Filter, type Schema } from '@/kit'
 import { logFilters, outcome, outcomeFilter } from './logs'
 import t from './logs.messages'
+import { objectName } from './objectNames'
 import { operationChoices, operationName } from './operationNames'
 
 type Row = Schema<'OperationLog'>
@@ -9,7 +10,7 @@ const columns: Column<Row>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true, width: 170 },
   { key: 'username', label: t('user') },
   { key: 'operation', label: t('operation'), text: (row) => operationName(row.operation), width: 170 },
-  { key: 'object', label: t('object'), text: (row) => row.object || row.path.replace(apiUrl(''), ''), width: 200 },
+  { key: 'object', label: t('object'), text: (row) => objectName(row.object) || row.path.replace(apiUrl(''), ''), width: 200 },
   { key: 'status', label: t('outcome'), tag: (row) => outcome(row.status < 400) },
   { key: 'address', label: t('address'), kind: 'code' },
   { key: 'durationMs', label: t('duration'), kind: 'duration', hidden: true },
@@ -45,7 +46,7 @@ function shown(value: unknown, other: unknown): string {
       <table v-for="(change, index) in row.changes?.filter(({ fields }) => fields.length)" :key="index" class="changes">
         <thead>
           <tr class="muted">
-            <th>{{ change.object }}</th>
+            <th>{{ objectName(change.object) }}</th>
             <th>{{ t('before') }}</th>
             <th>{{ t('after') }}</th>
           </tr>
