@@ -1,3 +1,4 @@
+import { common } from '@/kit/common.messages'
 import { apiUrl, type Query } from './client'
 import { send } from './send'
 
@@ -16,13 +17,18 @@ export function saveFile(content: Blob, name: string): void {
   URL.revokeObjectURL(link.href)
 }
 
-/** Sends a file, or a FormData, as the whole body of a request, and returns the JSON reply. */
+/** Sends a file, or a part of one, as the whole body of a request, and returns the JSON reply. */
 export async function upload<Reply>(
   path: string,
-  body: Blob | FormData,
+  body: Blob,
   { query, method = 'POST', signal }: { query?: Query; method?: string; signal?: AbortSignal } = {},
 ): Promise<Reply> {
-  const headers: HeadersInit = body instanceof Blob ? { 'Content-Type': 'application/octet-stream' } : {}
+  // A browser refuses to send a file that was saved again, as it is after mending a row, and would blame the network.
+  await body
+    .slice(0, 1)
+    .text()
+    .catch(() => Promise.reject(new Error(common('fileChanged'))))
+  const headers = { 'Content-Type': 'application/octet-stream' }
   const response = await send(new Request(apiUrl(path, query), { method, body, headers, signal }))
   return (response.status === 204 ? undefined : await response.json()) as Reply
 }

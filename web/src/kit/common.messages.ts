@@ -37,5 +37,6 @@ export const common = messages({
   vin: ['VIN', 'VIN'],
   yes: ['Yes', '是'],
   badAnswer: ['The server answered with status {status}. Try again shortly.', '服务器返回状态 {status}，请稍后重试。'],
+  fileChanged: ['The file has changed since it was chosen. Choose it again.', '文件在选择后已被修改，请重新选择。'],
   unreachable: ['The server cannot be reached. Check the connection and try again.', '无法连接服务器，请检查网络后重试。'],
 })

@@ -20,7 +20,6 @@ export default messages({
     'Replace the secrets of the registered vehicles in {name}? Their devices are disconnected until they have the new ones.',
     '替换 {name} 中已登记车辆的密钥？设备会断开，直到换用新密钥。',
   ],
-  changed: ['The file has changed since it was chosen. Choose it again.', '文件在选择后已被修改，请重新选择。'],
   check: ['Check only', '仅检查'],
   start: ['Start import', '开始导入'],
 

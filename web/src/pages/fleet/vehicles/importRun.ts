@@ -1,7 +1,6 @@
 import { useSessionStorage, useTimeoutPoll } from '@vueuse/core'
 import { computed, ref, shallowRef } from 'vue'
 import { api, asProblem, saveFile, upload, type Problem, type Schema } from '@/kit'
-import t from './import.messages'
 
 /** Starts an import and follows it, also across a reload: only this browser holds the token for its secrets. */
 export function useImport(onImported: () => void) {
@@ -39,11 +38,6 @@ export function useImport(onImported: () => void) {
     problem.value = undefined
     uploading.value = true
     try {
-      // A browser refuses to send a file that was saved again, as it is after mending a row.
-      await file
-        .slice(0, 1)
-        .text()
-        .catch(() => Promise.reject(new Error(t('changed'))))
       const started = await upload<Schema<'VehicleStartedImport'>>('/vehicles/import', file, { query })
       unfinished.value = { id: started.id, secretsToken: started.secretsToken }
       result.value = started
