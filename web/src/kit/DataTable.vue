@@ -93,7 +93,7 @@ function edit(row: Row) {
 
 async function saved(reply: Model[string]) {
   emit('saved', reply, editing.value)
-  await reload()
+  await changed()
   reveal(reply?.id)
 }
 
@@ -116,15 +116,19 @@ const selected = shallowRef<Row[]>([])
 // An action must not reach rows that the filters now hide.
 watch(query, () => grid.value?.clearSelection())
 
-async function run<Target>(action: Action<Target>, target: Target) {
-  if (!(await perform(action, target))) return
+/** Rows that were just changed may have left the list, and must not stay chosen for the next action. */
+async function changed() {
   grid.value?.clearSelection()
   await reload()
 }
 
+async function run<Target>(action: Action<Target>, target: Target) {
+  if (await perform(action, target)) await changed()
+}
+
 const slotsFor = (pattern: RegExp) => Object.keys(slots).filter((name) => pattern.test(name))
 const noScope = {} as { row: Row; model: Model }
-defineExpose({ reload, add })
+defineExpose({ reload: changed, add })
 </script>
 
 <template>
