@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { dayjs } from 'element-plus'
 import { display, narrowScreen } from './display'
-import { clockIn, formatDate } from './format'
+import { clockIn } from './format'
 import t from './kit.messages'
 
 /** From and to, in RFC 3339; with `days`, the first and the last day as YYYY-MM-DD. */
@@ -33,7 +33,7 @@ const shortcuts = (days ? spansOfDays : spansOfTime).map(({ text, span }) => ({
 const wholeDays: [Date, Date] = [new Date(2000, 0, 1, 0, 0, 0), new Date(2000, 0, 1, 23, 59, 59)]
 
 function pick(dates: [Date, Date] | null) {
-  const text = (at: Date) => (days ? formatDate(at) : at.toISOString())
+  const text = (at: Date) => (days ? dayjs(at).format('YYYY-MM-DD') : at.toISOString())
   model.value = dates ? [text(dates[0]), text(dates[1])] : undefined
 }
 </script>

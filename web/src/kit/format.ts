@@ -1,5 +1,6 @@
 import { useNow } from '@vueuse/core'
 import { dayjs } from 'element-plus'
+import { display } from './display'
 import { language } from './messages'
 
 export type Instant = string | number | Date | null | undefined
@@ -12,7 +13,6 @@ export const now = useNow({ interval: 1000 })
 
 /** In the browser's time zone, and in one order of day and month for everyone. */
 export const formatTime = (at: Instant): string => (at ? dayjs(at).format('YYYY-MM-DD HH:mm:ss') : blank)
-export const formatDate = (at: Instant): string => (at ? dayjs(at).format('YYYY-MM-DD') : blank)
 
 export const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone
 
@@ -23,6 +23,13 @@ export function clockIn(timeZone: string, at = new Date()): string | undefined {
   } catch {
     return undefined
   }
+}
+
+/** An import makes a date the start of that day in the system's zone. Further west that is still the day before. */
+export function formatDate(at: Instant): string {
+  if (!at) return blank
+  const there = clockIn(display.timeZone, new Date(at))
+  return (there?.endsWith('00:00:00') ? there : formatTime(at)).slice(0, 'YYYY-MM-DD'.length)
 }
 
 export const isOwnZone = (timeZone: string, at = new Date()): boolean => clockIn(timeZone, at) === formatTime(at)
