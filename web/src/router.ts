@@ -1,3 +1,4 @@
+import { ElMessageBox } from 'element-plus'
 import {
   createRouter,
   createWebHistory,
@@ -54,6 +55,9 @@ router.afterEach((to, _, failure) => {
   const { path, query } = router.currentRoute.value
   Object.assign(destination, { path, query: stateOf(query) })
 })
+
+// A question would stay over the next page, or over the sign-in, and could still be answered.
+router.afterEach((to, from, failure) => !failure && to.path !== from.path && ElMessageBox.close())
 
 // After an upgrade the files of the pages that were not yet opened are gone; a full load finds the new ones.
 router.onError((error, to, from) => (from === START_LOCATION ? notifyProblem(error) : location.assign(to.fullPath)))
