@@ -33,17 +33,24 @@ export const useSession = defineStore('session', () => {
   const menus = computed<Menu[]>(() => me.value?.menus ?? [])
   const permissions = computed(() => new Set(me.value?.permissions))
 
+  let endings = 0
+  let signingOut = false
+
   /** Reads the user, permissions and menus. Call it after any way of signing in. */
   async function load() {
+    const before = endings
     // Without the display settings the defaults serve, and the page's own requests will name the trouble.
     const [answer] = await Promise.all([api.get('/auth/me'), me.value ?? loadDisplay().catch(() => undefined)])
+    if (endings !== before) return // it tells of a login that has ended meanwhile
     me.value = answer
     expected.value = true
     endedBecause.value = ''
   }
 
   function end(reason = '') {
-    if (me.value || expected.value) endedBecause.value = reason
+    if (!me.value && !expected.value) return
+    endings++
+    endedBecause.value = signingOut ? '' : reason
     me.value = undefined
     expected.value = false
   }
@@ -55,9 +62,10 @@ export const useSession = defineStore('session', () => {
   }
 
   async function signOut() {
-    await api.post('/auth/logout')
+    // The server tells the open streams, and they may hear it before the reply comes.
+    signingOut = true
+    await api.post('/auth/logout').finally(() => (signingOut = false))
     end()
-    endedBecause.value = ''
   }
 
   return { user, name, initial, avatar, level, menus, permissions, expected, endedBecause, load, resume, end, signOut }

@@ -30,17 +30,19 @@ useTitle(() => `${trail.value.at(-1)} · ${display.title}`)
 const refresh = () => void session.load().catch(() => undefined)
 useEvents(
   () => session.user && '/auth/watch',
-  { changed: refresh, ended: (reason: { status: number; detail: string }) => reason.status === 401 && session.end(reason.detail) },
+  {
+    changed: refresh,
+    ended: (reason: { status: number; detail: string }) => reason.status === 401 && session.end(reason.detail),
+  },
   // Changes are missed while the stream is closed.
   { onOpen: refresh },
 )
 watch(
   () => session.expected,
-  async (signedIn) => {
+  (signedIn) => {
     if (signedIn) return
     session.end(session.endedBecause)
-    await router.push({ path: '/sign-in', query: session.endedBecause ? { next: route.fullPath } : {} })
-    tabs.open = []
+    void router.push({ path: '/sign-in', query: session.endedBecause ? { next: route.fullPath } : {} })
   },
 )
 

@@ -10,6 +10,7 @@ import PasswordSignIn from './PasswordSignIn.vue'
 import SignInArt from './SignInArt.vue'
 import SmsSignIn from './SmsSignIn.vue'
 import t from './shell.messages'
+import { useTabs } from './tabs'
 
 const session = useSession()
 const route = useRoute()
@@ -17,6 +18,9 @@ const router = useRouter()
 const { data: options, error, loading, reload } = useLoad(() => api.get('/auth/options'))
 useLoad(loadTitle)
 useTitle(() => `${t('signIn')} · ${display.title}`)
+
+// The tabs name vehicles of the last login, and the next may be someone else's.
+useTabs().open = []
 
 const way = ref<'password' | 'sms' | 'reset'>('password')
 const ways = (['password', 'sms'] as const).map((value) => ({ value, label: t(value) }))
@@ -77,6 +81,7 @@ aside {
   isolation: isolate;
 }
 aside p {
+  word-break: keep-all;
   max-width: 20ch;
   margin: 0;
   font-size: 30px;
