@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef } from 'vue'
+import { computed, ref, shallowRef, watch } from 'vue'
 import {
   ActionButton,
   AppDialog,
@@ -18,10 +18,11 @@ import { useImport } from './importRun'
 
 const open = defineModel<boolean>({ required: true })
 const emit = defineEmits<{ imported: [] }>()
-const { result, problem, start, downloadSecrets, busy, secretsWait } = useImport(() => emit('imported'))
+const { result, problem, start, dismiss, downloadSecrets, busy, secretsWait } = useImport(() => emit('imported'))
 
 const file = shallowRef<File>()
 const choices = ref<Record<string, string | undefined>>({})
+watch(file, dismiss)
 const inputs: Field[] = [
   encodingField(),
   {

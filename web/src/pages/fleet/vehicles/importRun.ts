@@ -33,6 +33,15 @@ export function useImport(onImported: () => void) {
     result.value = undefined
   }
 
+  const busy = computed(() => uploading.value || result.value?.state === 'running')
+  const secretsWait = computed(() => result.value?.state === 'done' && Boolean(unfinished.value.secretsToken))
+
+  /** Drops the verdict on the last file, unless there is more to come of it. */
+  function dismiss() {
+    if (busy.value || secretsWait.value) return
+    result.value = problem.value = undefined
+  }
+
   async function start(file: File, query: Record<string, unknown>) {
     forget()
     problem.value = undefined
@@ -59,12 +68,5 @@ export function useImport(onImported: () => void) {
     unfinished.value = {}
   }
 
-  return {
-    result,
-    problem,
-    start,
-    downloadSecrets,
-    busy: computed(() => uploading.value || result.value?.state === 'running'),
-    secretsWait: computed(() => result.value?.state === 'done' && Boolean(unfinished.value.secretsToken)),
-  }
+  return { result, problem, start, dismiss, downloadSecrets, busy, secretsWait }
 }
