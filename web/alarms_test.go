@@ -69,11 +69,17 @@ func TestAnOperatorDrawsAFenceAndSeesItsAlarm(t *testing.T) {
 	b.Click("Export")
 	b.Click("CSV file")
 	assert.Contains(t, string(b.Downloaded("*.csv")), "VAN-1,,14.28")
-	b.Go("/fleet/vehicles/VAN-1?tab=trips")
+	b.Go("/fleet/vehicles/VAN-1?tab=trips&tripsFrom=" + start.UTC().AddDate(0, 0, -3).Format(time.RFC3339))
 	b.WaitText("1 trip · 14.3 km")
 	b.Shots("trips")
+	const periodStart = "document.querySelector('.period-picker input')?.value"
+	listed := webtest.Await[string](b, periodStart)
 	b.Click("Replay")
 	b.WaitFor(".track-panel .map-canvas")
+	assert.NotEqual(t, listed, webtest.Await[string](b, periodStart))
+	b.Click("Trips")
+	b.WaitText("1 trip · 14.3 km")
+	assert.Equal(t, listed, webtest.Await[string](b, periodStart), "a replay leaves the list its period")
 }
 
 func TestAnOperatorAddsAndEditsARule(t *testing.T) {

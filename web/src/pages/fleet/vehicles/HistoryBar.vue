@@ -2,8 +2,8 @@
 import { ActionButton, download, IconButton, PeriodPicker } from '@/kit'
 import t from './vehicle.messages'
 
-/** Chooses a stretch of a vehicle's history, and exports it. */
-const { vin } = defineProps<{ vin: string }>()
+/** Chooses a stretch of a vehicle's history. With `vin` it exports that stretch's reports. */
+const { vin } = defineProps<{ vin?: string }>()
 const period = defineModel<[string, string]>({ required: true })
 
 function shift(lengths: number) {
@@ -24,7 +24,7 @@ const save = (format: string) =>
       <IconButton icon="ArrowRight" :label="t('later')" @click="shift(1)" />
     </div>
     <slot />
-    <div class="row table-buttons">
+    <div v-if="vin" class="row table-buttons">
       <ActionButton icon="Download" :run="() => save('csv')">CSV</ActionButton>
       <ActionButton icon="Download" :run="() => save('gpx')">GPX</ActionButton>
     </div>

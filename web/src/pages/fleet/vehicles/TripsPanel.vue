@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, shallowRef } from 'vue'
-import { useRouter } from 'vue-router'
+import { useRoute, useRouter } from 'vue-router'
 import { api, DataTable, formatDuration, formatNumber, StatusTag, type Action, type Column, type Query, type Schema } from '@/kit'
 import t from '../distance.messages'
 import HistoryBar from './HistoryBar.vue'
@@ -9,7 +9,9 @@ import { usePeriod } from './period'
 type Trip = Schema<'Trip'> & { stop?: Schema<'TripStop'> }
 
 const props = defineProps<{ vin: string; newest: number | null }>()
-const period = usePeriod(props.newest)
+// A replay narrows the track to one trip. The list has a period of its own, so the others are still there afterwards.
+const period = usePeriod(props.newest, ['tripsFrom', 'tripsTo'])
+const route = useRoute()
 const router = useRouter()
 
 /** The server gives all of a period's trips at once; the table pages them here, newest first. */
@@ -47,7 +49,10 @@ const columns: Column<Trip>[] = [
   { key: 'stop', label: t('stop'), text: stopText, width: 160 },
 ]
 const actions: Action<Trip>[] = [
-  { label: t('replay'), run: (trip) => void router.push({ query: { tab: 'track', from: trip.startedAt, to: trip.endedAt } }) },
+  {
+    label: t('replay'),
+    run: (trip) => void router.push({ query: { ...route.query, tab: 'track', from: trip.startedAt, to: trip.endedAt } }),
+  },
 ]
 </script>
 
@@ -66,7 +71,7 @@ const actions: Action<Trip>[] = [
     embedded
   >
     <template #bar>
-      <HistoryBar v-model="period" :vin>
+      <HistoryBar v-model="period">
         <strong v-if="found">{{ t('trips', { n: found.items.length }) }} · {{ formatNumber(totalKm, 1, 'km') }}</strong>
         <StatusTag v-if="found?.next" tone="warning">{{ t('more') }}</StatusTag>
       </HistoryBar>
