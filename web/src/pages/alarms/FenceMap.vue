@@ -36,12 +36,11 @@ async function showVehicles() {
   if (found && map.value && !draft.value) fit(map.value, gather([...found.clusters, ...found.vehicles]), 13)
 }
 
-// A reload that brings the same fences leaves the view where the user put it.
 const searching = ref(true)
-watch([map, () => props.fences?.map((fence) => fence.id).join()], async () => {
-  if (!map.value || !props.fences) return
+watch([map, () => props.fences], async () => {
+  if (!map.value || !props.fences || !searching.value) return
   if (props.fences.length && !draft.value) show(props.fences)
-  else if (searching.value) await showVehicles()
+  else await showVehicles()
   searching.value = false
 })
 

@@ -10,6 +10,7 @@ import {
   FormDialog,
   icons,
   PanelCard,
+  useUrlState,
   type Action,
   type Column,
   type Field,
@@ -31,6 +32,16 @@ const listed = shallowRef<{ items: Fence[]; total: number }>()
 
 const draft = shallowRef<Outline>()
 const complete = computed(() => (draft.value?.points.length ?? 0) >= (draft.value?.shape === 'circle' ? 1 : 3))
+
+// The view follows a search or a turn of the page. After a save or a deletion it stays where the user is at work.
+const { state } = useUrlState()
+let shownFor = JSON.stringify(state.value)
+function loaded(page: typeof listed.value) {
+  listed.value = page ?? { items: [], total: 0 }
+  const asked = JSON.stringify(state.value)
+  if (asked !== shownFor && !draft.value) map.value?.show(listed.value.items)
+  shownFor = asked
+}
 
 function show(fence: Fence) {
   map.value?.show([fence])
@@ -120,7 +131,7 @@ const actions: Action<Fence>[] = [
       :empty-text="t('empty')"
       :columns
       :actions
-      @loaded="listed = $event ?? { items: [], total: 0 }"
+      @loaded="loaded"
     >
       <template #toolbar>
         <small v-if="listed && listed.total > listed.items.length" class="muted">
