@@ -158,6 +158,8 @@ defineExpose({ reload: changed, add })
         <el-button link @click="grid?.clearSelection()">{{ t('clearSelection') }}</el-button>
       </div>
     </div>
+    <slot name="summary" v-bind="noScope" />
+
     <TableGrid
       ref="grid"
       :class="{ waiting: loading && data }"
@@ -237,6 +239,10 @@ defineExpose({ reload: changed, add })
 }
 .data-table .el-skeleton {
   padding: 20px 16px;
+}
+/* What takes the focus is scrolled clear of the pager. */
+.page:has(.data-table > .el-pagination) {
+  scroll-padding-bottom: 56px;
 }
 .data-table > .el-pagination {
   position: sticky;

@@ -8,7 +8,6 @@ import {
   formatNumber,
   isOwnZone,
   ownZone,
-  PanelCard,
   StatTile,
   StatusTag,
   type Column,
@@ -43,34 +42,40 @@ const columns: Column<Schema<'TripVehicleDistance'>>[] = [
 </script>
 
 <template>
-  <div class="stack">
-    <template v-if="sums">
-      <el-alert v-if="otherZone" :closable="false" show-icon>
-        <template #title>
-          {{ t('otherZone', { zone: sums.tz, own: ownZone }) }}
-          <RouterLink v-if="can('setting:edit')" to="/system/settings">{{ t('changeZone') }}</RouterLink>
-        </template>
-      </el-alert>
-      <div class="tiles">
-        <StatTile
-          :label="t('distance')"
-          :value="km(sums.distanceKm)"
-          :hint="`${sums.days[0]?.date} – ${sums.days.at(-1)?.date}`"
-        />
-        <StatTile :label="t('perDay')" :value="km(sums.distanceKm / sums.days.length)" :hint="t('daysIn', { zone: sums.tz })" />
-        <StatTile
-          :label="t('perVehicle')"
-          :value="km(sums.distanceKm / (sums.total || 1))"
-          :hint="t('ofVehicles', { n: sums.total })"
-        />
-      </div>
-      <PanelCard :title="t('daily')">
-        <template #actions>
-          <StatusTag v-if="sums.pending" tone="warning">{{ t('pending') }}</StatusTag>
-        </template>
-        <AppChart :option :label="t('daily')" height="200px" />
-      </PanelCard>
+  <DataTable path="/distances" :search="false" :empty-text="t('noVehicles')" :filters :columns @loaded="sums = $event">
+    <template #toolbar>
+      <StatusTag v-if="sums?.pending" tone="warning">{{ t('pending') }}</StatusTag>
     </template>
-    <DataTable path="/distances" :search="false" :empty-text="t('noVehicles')" @loaded="sums = $event" :filters :columns />
-  </div>
+    <template #summary>
+      <div v-if="sums" class="stack sums">
+        <el-alert v-if="otherZone" :closable="false" show-icon>
+          <template #title>
+            {{ t('otherZone', { zone: sums.tz, own: ownZone }) }}
+            <RouterLink v-if="can('setting:edit')" to="/system/settings">{{ t('changeZone') }}</RouterLink>
+          </template>
+        </el-alert>
+        <div class="tiles">
+          <StatTile
+            :label="t('distance')"
+            :value="km(sums.distanceKm)"
+            :hint="`${sums.days[0]?.date} – ${sums.days.at(-1)?.date}`"
+          />
+          <StatTile :label="t('perDay')" :value="km(sums.distanceKm / sums.days.length)" :hint="t('daysIn', { zone: sums.tz })" />
+          <StatTile
+            :label="t('perVehicle')"
+            :value="km(sums.distanceKm / (sums.total || 1))"
+            :hint="t('ofVehicles', { n: sums.total })"
+          />
+        </div>
+        <strong>{{ t('daily') }}</strong>
+        <AppChart :option :label="t('daily')" height="180px" />
+      </div>
+    </template>
+  </DataTable>
 </template>
+
+<style scoped>
+.sums {
+  padding: 0 12px 12px;
+}
+</style>
