@@ -46,6 +46,10 @@ const period = computed({
   set: (period) => emit('change', { from: period?.[0], to: period?.[1] }),
 })
 const unfolded = ref(false)
+const usable = computed(() => props.filters.filter(mayUse))
+const isSet = (filter: Filter) => Boolean(shown.value[filter.type === 'period' ? 'from' : filter.key])
+const setCount = computed(() => usable.value.filter(isSet).length)
+const offered = computed(() => usable.value.filter((filter) => unfolded.value || !filter.further || isSet(filter)))
 </script>
 
 <template>
@@ -61,14 +65,9 @@ const unfolded = ref(false)
       @update:model-value="change('q', $event)"
     />
     <el-button v-if="filters.length" class="unfold" :icon="icons.Filter" :aria-expanded="unfolded" @click="unfolded = !unfolded">
-      {{ t('filters') }}
+      {{ t('filters') }}{{ setCount ? ` (${setCount})` : '' }}
     </el-button>
-    <div
-      v-for="filter in filters.filter(mayUse)"
-      :key="filter.key"
-      class="table-filter"
-      :class="{ period: filter.type === 'period' }"
-    >
+    <div v-for="filter in offered" :key="filter.key" class="table-filter" :class="{ period: filter.type === 'period' }">
       <PeriodPicker v-if="filter.type === 'period'" v-model="period" :days="filter.days" :aria-label="filter.label" />
       <FieldInput
         v-else
@@ -78,6 +77,9 @@ const unfolded = ref(false)
         @update:model-value="change(filter.key, $event)"
       />
     </div>
+    <el-button v-if="offered.length < usable.length" class="more-filters" link type="primary" @click="unfolded = true">
+      {{ t('moreFilters') }}
+    </el-button>
   </div>
 </template>
 
@@ -88,8 +90,14 @@ const unfolded = ref(false)
 .table-filters .table-search {
   width: 200px;
 }
+.table-search input {
+  text-overflow: ellipsis;
+}
 .table-filter {
   width: 128px;
+}
+.table-filter:has(> .el-date-editor) {
+  width: 190px;
 }
 .table-filter.period {
   width: 330px;
@@ -114,7 +122,7 @@ const unfolded = ref(false)
   .table-filters .table-filter.period {
     flex-basis: 100%;
   }
-  .table-filters:not(.unfolded) .table-filter {
+  .table-filters:not(.unfolded) :is(.table-filter, .more-filters) {
     display: none;
   }
 }

@@ -11,6 +11,7 @@ export default messages({
   columns: ['Columns', '列设置'],
   exportCsv: ['CSV file', 'CSV 文件'],
   exportXlsx: ['Excel file', 'Excel 文件'],
+  moreFilters: ['More filters', '更多筛选'],
   filters: ['Filters', '筛选'],
   more: ['More', '更多'],
   newCaptcha: ['Show another captcha', '换一张验证码'],

@@ -21,12 +21,17 @@ export interface Column<Row> {
   sortable?: boolean | string
   /** The least width in pixels; spare room is shared out. */
   width?: number
+  /** A long text takes more lines, where it would else be cut short. */
+  wrap?: boolean
   /** Hidden until the user chooses it. */
   hidden?: boolean
 }
 
 /** A filter's key is its query parameter. The type "period" sets `from` and `to` instead: moments, or with `days` dates. */
-export type Filter = Input | { key: string; label: string; type: 'period'; days?: boolean }
+export type Filter = (Input | { key: string; label: string; type: 'period'; days?: boolean }) & {
+  /** Waits behind "More filters" until it is asked for, or set. */
+  further?: boolean
+}
 
 /** Something to do with one row, or with the chosen rows when Target is an array. */
 export interface Action<Target> {

@@ -31,7 +31,6 @@ export default messages({
   anyReason: ['For any reason', '任何原因'],
   connected: ['Connected', '已连接'],
   never: ['Never reported', '从未上报'],
-  moreFilters: ['More filters', '更多筛选'],
 
   enable: ['Enable', '启用'],
   disable: ['Disable', '停用'],

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue'
+import { ref, shallowRef, useTemplateRef, watch } from 'vue'
 import {
   api,
   can,
@@ -25,20 +25,20 @@ import t from './vehicles.messages'
 type Row = Schema<'VehicleRow'>
 
 const columns: Column<Row>[] = [
-  { key: 'vin', label: common('vin'), kind: 'code', width: 168, sortable: true, link: (row) => `/fleet/vehicles/${row.vin}` },
+  { key: 'vin', label: common('vin'), kind: 'code', width: 156, sortable: true, link: (row) => `/fleet/vehicles/${row.vin}` },
   { key: 'plate', label: common('plate'), width: 110, sortable: true },
-  { key: 'status', label: common('status'), width: 168 },
+  { key: 'status', label: common('status'), width: 184 },
   { key: 'speed', label: words('field.speed'), width: 80, text: (row) => formatNumber(row.live.speed, 0, 'km/h') },
   { key: 'soc', label: words('field.soc'), width: 66, text: (row) => formatNumber(row.live.soc, 0, '%') },
   { key: 'lastSeenAt', label: t('lastSeenAt'), width: 124, sortable: true, text: (row) => formatAgo(row.live.lastSeenAt) },
   {
     key: 'fleetName',
     label: common('fleet'),
-    width: 100,
+    width: 124,
     link: (row) => (row.fleetName ? `/fleet/fleets/${row.fleetId}` : undefined),
   },
   { key: 'model', label: t('model'), dict: 'vehicle_model', width: 100, sortable: true, hidden: true },
-  { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), width: 116 },
+  { key: 'deptId', label: common('dept'), text: (row) => deptName(row.deptId), width: 104 },
   { key: 'ownerName', label: t('ownerName'), hidden: true },
   { key: 'ownerPhone', label: t('ownerPhone'), kind: 'code', hidden: true },
   { key: 'deviceSn', label: t('deviceSn'), kind: 'code', hidden: true },
@@ -78,13 +78,12 @@ const furtherFilters: Filter[] = [
   { key: 'planEndsBefore', label: t('planEndsBefore'), type: 'datetime' },
   { key: 'insuranceEndsBefore', label: t('insuranceEndsBefore'), type: 'datetime' },
 ]
-const url = useUrlState()
-const unfolded = ref(false)
-const filters = computed(() => [...usualFilters, ...furtherFilters.filter(({ key }) => unfolded.value || url.state.value[key])])
+const filters = [...usualFilters, ...furtherFilters.map((filter) => ({ ...filter, further: true }))]
 
 const table = useTemplateRef<{ reload: () => void; add: () => void }>('table')
 const batchDialog = useTemplateRef('batchDialog')
 const importing = ref(false)
+const url = useUrlState()
 // Other pages lead straight to the form or the import, with ?open=add or ?open=import.
 watch(
   [table, () => url.state.value.open],
@@ -134,7 +133,6 @@ const batch = edits.map((action) => ({ ...action, permission: 'vehicle:edit' }))
     @saved="(reply, edited) => (created = edited ? undefined : reply)"
   >
     <template #toolbar>
-      <el-button v-if="!unfolded" link type="primary" @click="unfolded = true">{{ t('moreFilters') }}</el-button>
       <el-button v-if="can('vehicle:add') || can('vehicle:edit')" :icon="icons.Upload" @click="importing = true">
         {{ t('import') }}
       </el-button>
