@@ -27,7 +27,7 @@ const dialog = useTemplateRef<{ add: () => void }>('dialog')
 const vehicle: Column<Alarm> = {
   key: 'vin',
   label: common('vehicle'),
-  width: 150,
+  width: 130,
   text: (alarm) => alarm.plate || alarm.vin,
   link: (alarm) => (can('vehicle:list') ? `/fleet/vehicles/${alarm.vin}` : undefined),
 }
@@ -35,8 +35,8 @@ const lasted = ({ raisedAt, clearedAt }: Alarm) => clearedAt && formatDuration(D
 const columns: Column<Alarm>[] = [
   { key: 'raisedAt', label: t('raisedAt'), kind: 'time', sortable: true },
   ...(vin ? [] : [vehicle]),
-  { key: 'ruleName', label: t('rule'), width: 100 },
-  { key: 'what', label: t('what'), text: describe, width: 150 },
+  { key: 'ruleName', label: t('rule'), width: 130, wrap: true },
+  { key: 'what', label: t('what'), text: describe, width: 170, wrap: true },
   { key: 'severity', label: t('severity'), tag: severityTag, width: 100 },
   { key: 'state', label: common('status'), tag: stateTag, width: 128 },
   { key: 'lasted', label: t('lasted'), text: lasted, hidden: true, width: 76 },
@@ -47,7 +47,7 @@ const columns: Column<Alarm>[] = [
     label: t('acknowledgedBy'),
     text: (alarm) => [alarm.acknowledgedBy, alarm.note].filter(Boolean).join(': '),
     hidden: !vin,
-    width: 136,
+    width: 130,
   },
 ]
 const filters: Filter[] = [

@@ -1,4 +1,4 @@
-import { api, formatTime, useLoad, withUnit, type Schema, type Tone } from '@/kit'
+import { api, formatDate, formatTime, useLoad, withUnit, type Schema, type Tone } from '@/kit'
 import { fieldName, fieldUnit } from '@/live/telemetry'
 import t from './alarms.messages'
 
@@ -23,7 +23,7 @@ export function describe({ kind, subject, value }: Alarm): string {
   // The value is not rounded: 19.96 would read as the 20 that it fell below.
   if (kind === 'threshold')
     return t('what.threshold', { subject: fieldName(subject), value: withUnit(value, fieldUnit(subject)) })
-  return t(`what.${kind}`, { subject, time: formatTime(value) })
+  return t(`what.${kind}`, { subject, time: kind === 'offline' ? formatTime(value) : formatDate(value) })
 }
 
 export const useAlarmFeed = (every: number) => useLoad(() => api.get('/alarms/feed'), { every })

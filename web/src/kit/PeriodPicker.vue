@@ -72,4 +72,10 @@ function pick(dates: [Date, Date] | null) {
 .period-picker .el-date-editor .el-range-input {
   flex: 1;
 }
+@media (width <= 600px) {
+  .period-picker .el-range__icon,
+  .period-picker .el-range__close-icon--hidden {
+    display: none;
+  }
+}
 </style>

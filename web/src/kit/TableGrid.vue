@@ -42,8 +42,12 @@ const below = computed(() => props.columns.slice(across.value.length))
 
 const inline = computed(() => (narrowScreen.value ? 0 : props.actions.length > 3 ? 2 : 3))
 const actionsWidth = computed(() => {
-  const buttons = props.actions.map((action) => textWidth(action.label) + 14).sort((a, b) => b - a)
-  return Math.ceil(buttons.slice(0, inline.value).reduce((a, b) => a + b, buttons.length > inline.value ? 56 : 24))
+  // What follows enough actions that every row has is always in the menu.
+  const canBeButton = (_: unknown, place: number) =>
+    props.actions.slice(0, place).filter(({ show }) => !show).length < inline.value
+  const widths = props.actions.filter(canBeButton).map((action) => textWidth(action.label) + 14)
+  const widest = widths.sort((a, b) => b - a).slice(0, inline.value)
+  return Math.ceil(widest.reduce((a, b) => a + b, props.actions.length > inline.value ? 56 : 24))
 })
 const firstSort = computed(() =>
   props.sort
@@ -84,7 +88,8 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
       :min-width="narrowScreen ? undefined : widthOf(column)"
       :align="numeric(column) && !narrowScreen ? 'right' : 'left'"
       :sortable="column.sortable ? 'custom' : false"
-      :show-overflow-tooltip="!narrowScreen"
+      :class-name="column.wrap ? 'wrapped' : undefined"
+      :show-overflow-tooltip="!narrowScreen && !column.wrap"
     >
       <template #default="{ row, $index }">
         <!-- Element Plus also calls this slot once without a row, to look for nested columns. -->
@@ -113,6 +118,9 @@ defineExpose({ clearSelection: () => table.value?.clearSelection() })
 </template>
 
 <style>
+.el-table td.wrapped .cell {
+  line-height: 1.4;
+}
 .expanded-row {
   padding: 6px 16px 6px 48px;
 }

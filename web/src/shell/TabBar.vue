@@ -20,7 +20,8 @@ async function close(tab: Tab) {
 
 const list = useTemplateRef('list')
 watch(
-  () => route.path,
+  // A page may name its tab late, and the tab then grows.
+  [() => route.path, () => tabs.find(route.path)?.title],
   () => list.value?.querySelector('.current')?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
   { flush: 'post' },
 )

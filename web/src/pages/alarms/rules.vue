@@ -39,8 +39,8 @@ const channels = (rule: Rule) =>
   ].filter(Boolean)
 
 const columns: Column<Rule>[] = [
-  { key: 'name', label: common('name'), sortable: true, width: 140 },
-  { key: 'condition', label: t('condition'), text: condition, sortable: 'kind', width: 230 },
+  { key: 'name', label: common('name'), sortable: true, width: 170 },
+  { key: 'condition', label: t('condition'), text: condition, sortable: 'kind', width: 230, wrap: true },
   { key: 'severity', label: words('severity'), tag: severityTag, width: 100 },
   {
     key: 'covers',

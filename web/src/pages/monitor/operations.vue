@@ -10,7 +10,7 @@ const columns: Column<Row>[] = [
   { key: 'createdAt', label: common('time'), kind: 'time', sortable: true, width: 170 },
   { key: 'username', label: t('user') },
   { key: 'operation', label: t('operation'), text: (row) => operationName(row.operation), width: 170 },
-  { key: 'object', label: t('object'), text: (row) => objectName(row.object) || row.path.replace(apiUrl(''), ''), width: 200 },
+  { key: 'object', label: t('object'), text: (row) => objectName(row.object) || row.path.replace(apiUrl(''), ''), width: 260 },
   { key: 'status', label: t('outcome'), tag: (row) => outcome(row.status < 400) },
   { key: 'address', label: t('address'), kind: 'code' },
   { key: 'durationMs', label: t('duration'), kind: 'duration', hidden: true },

@@ -5,7 +5,7 @@ import t from './dicts.messages'
 
 const columns: Column<Schema<'SettingDict'>>[] = [
   { key: 'name', label: common('name'), kind: 'code', sortable: true },
-  { key: 'description', label: common('description'), text: (dict) => shippedText(dict.description), width: 280 },
+  { key: 'description', label: common('description'), text: (dict) => shippedText(dict.description), width: 280, wrap: true },
   {
     key: 'items',
     label: t('items'),

@@ -33,8 +33,8 @@ function describe(name?: string) {
 
 const columns: Column<Job>[] = [
   { key: 'name', label: common('name'), sortable: true, width: 150 },
-  { key: 'task', label: t('task'), text: (job) => describe(job.task) ?? job.task, sortable: true, width: 190 },
-  { key: 'cron', label: t('cron'), kind: 'code', width: 140 },
+  { key: 'task', label: t('task'), text: (job) => describe(job.task) ?? job.task, sortable: true, width: 250, wrap: true },
+  { key: 'cron', label: t('cron'), kind: 'code', width: 110 },
   { key: 'timeZone', label: t('timeZone'), hidden: true },
   {
     key: 'nextRunAt',

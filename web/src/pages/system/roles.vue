@@ -25,11 +25,11 @@ const manageable = (role: Role) => role.level >= session.level
 const ordinary = (role: Model) => role.id !== administratorId
 
 const columns: Column<Role>[] = [
-  { key: 'name', label: common('name'), text: (role) => roleName(role.name), sortable: true, width: 200 },
+  { key: 'name', label: common('name'), text: (role) => roleName(role.name), sortable: true, width: 170, wrap: true },
   { key: 'level', label: t('level'), kind: 'number', sortable: true, width: 80 },
-  { key: 'dataScope', label: t('dataScope'), text: (role) => t(`scope.${role.dataScope}`), width: 180 },
+  { key: 'dataScope', label: t('dataScope'), text: (role) => t(`scope.${role.dataScope}`), width: 190 },
   { key: 'permissions', label: t('permissions'), text: (role) => t('count', { n: role.permissions.length }), width: 116 },
-  { key: 'description', label: common('description'), text: (role) => shippedText(role.description), width: 220 },
+  { key: 'description', label: common('description'), text: (role) => shippedText(role.description), width: 220, wrap: true },
   { key: 'enabled', label: common('status'), kind: 'enabled' },
   { key: 'createdAt', label: common('createdAt'), kind: 'time', sortable: true, hidden: true },
 ]

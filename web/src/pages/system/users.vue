@@ -25,10 +25,10 @@ const roles = computed(() => choices.value?.roles.map(({ id, name }) => ({ value
 const posts = computed(() => choices.value?.posts.map(({ id, name }) => ({ value: id, label: name })) ?? [])
 
 const columns: Column<User>[] = [
-  { key: 'username', label: t('username'), sortable: true, width: 115 },
+  { key: 'username', label: t('username'), sortable: true, width: 140 },
   { key: 'nickname', label: t('nickname'), sortable: true, text: (user) => user.nickname || (user.service ? t('service') : '') },
-  { key: 'dept', label: common('dept') },
-  { key: 'roles', label: t('roles'), text: (user) => user.roles.map(roleName).join(', '), width: 140 },
+  { key: 'dept', label: common('dept'), width: 100 },
+  { key: 'roles', label: t('roles'), text: (user) => user.roles.map(roleName).join(', '), width: 130, wrap: true },
   { key: 'posts', label: t('posts'), hidden: true },
   { key: 'phone', label: t('phone'), kind: 'code', width: 135, hidden: true },
   { key: 'email', label: t('email'), hidden: true },

@@ -65,10 +65,10 @@ export function useCommandTypes() {
   const nameOf = ({ type }: Command) => choices.value.find((choice) => choice.value === type)?.label ?? t.of(type, 'type.')
   const columns: Column<Command>[] = [
     { key: 'createdAt', label: common('time'), kind: 'time', sortable: true },
-    { key: 'vin', label: common('vin'), kind: 'code', width: 180, sortable: true, link: ({ vin }) => `/fleet/vehicles/${vin}` },
+    { key: 'vin', label: common('vin'), kind: 'code', width: 160, sortable: true, link: ({ vin }) => `/fleet/vehicles/${vin}` },
     { key: 'type', label: t('type'), text: nameOf, width: 130, sortable: true },
     { key: 'status', label: common('status'), tag: statusTag, width: 120, sortable: true },
-    { key: 'outcome', label: t('outcome'), text: outcomeOf, width: 200 },
+    { key: 'outcome', label: t('outcome'), text: outcomeOf, width: 240 },
     { key: 'params', label: t('params'), text: paramsOf, width: 160, hidden: true },
     { key: 'sender', label: t('sender'), width: 100 },
     { key: 'expiresAt', label: t('deadline'), kind: 'time', hidden: true },

@@ -16,17 +16,18 @@ const headline = ['speed', 'soc', 'range', 'odometer']
 
 function factOf(field: string) {
   const at = state.fieldTimes?.[field]
-  const age = at && state.ts && state.ts - at > laggingMs ? ` (${formatAgo(at)})` : ''
   return {
     label: fieldName(field),
-    value: formatField(field, state.telemetry[field]) + age,
+    value: formatField(field, state.telemetry[field]),
     hint: at ? t('asOf', { time: formatTime(at) }) : undefined,
+    age: at && state.ts && state.ts - at > laggingMs ? formatAgo(at) : undefined,
   }
 }
 const facts = computed(() =>
   Object.keys(state.telemetry)
     .filter((field) => !headline.includes(field))
-    .map(factOf),
+    .map(factOf)
+    .map(({ age, ...fact }) => (age ? { ...fact, value: `${fact.value} (${age})` } : fact)),
 )
 const position = computed(() => positionOf(state))
 const soc = computed(() => numberOf(state, 'soc'))
@@ -45,6 +46,7 @@ const soc = computed(() => numberOf(state, 'soc'))
         :key="field"
         :label="fieldName(field)"
         :value="factOf(field).value"
+        :hint="factOf(field).age"
         :title="factOf(field).hint"
       >
         <el-progress
