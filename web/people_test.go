@@ -45,6 +45,9 @@ func TestScopedUserSeesOnlyTheirOwnAndIsKicked(t *testing.T) {
 	admin.WaitText("admin Change a role role Dispatcher")
 	admin.ClickOn(".el-table__expand-icon")
 	admin.WaitText("permissions … …, rule:list")
+	admin.Look("light", "zh")
+	admin.WaitText("admin 修改角色 角色 Dispatcher")
+	admin.Look("light", "en")
 
 	admin.Go("/system/users")
 	admin.Click("Add user")

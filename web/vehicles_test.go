@@ -31,6 +31,7 @@ func TestImportWithOneBadRowThenMended(t *testing.T) {
 
 	b.Upload("mended.csv", file("89652900000000000001"))
 	b.WaitText("mended.csv")
+	b.WaitGone("One error")
 	b.Click("Check only")
 	b.WaitText("The file has no errors")
 	require.Zero(t, s.Admin.Get("/vehicles").Int("total"))
@@ -83,7 +84,8 @@ func TestAnEmptyInstallationLeadsToItsFirstReport(t *testing.T) {
 func TestEditingAndBatchActionsInTheVehicleList(t *testing.T) {
 	s := apitest.Start(t)
 	s.Admin.Post("/fleets", apitest.Object{"name": "North"})
-	s.NewVehicle("VAN-1", apitest.Object{"planExpiresAt": "2030-01-02T00:00:00Z", "labels": apitest.Object{"a": "1"}})
+	s.Admin.Patch("/settings", apitest.Object{"timeZone": "Pacific/Kiritimati"}) // where each day begins first
+	s.NewVehicle("VAN-1", apitest.Object{"planExpiresAt": "2030-01-02T00:00:00+14:00", "labels": apitest.Object{"a": "1"}})
 	b := webtest.SignedIn(t, s)
 	b.Go("/fleet/vehicles")
 	b.ClickInRow("VAN-1", "Edit")
@@ -92,11 +94,21 @@ func TestEditingAndBatchActionsInTheVehicleList(t *testing.T) {
 	b.Click("Save")
 	b.WaitText("B 777")
 	b.ClickOn("tbody .el-checkbox")
+	b.WaitText("1 selected")
 	b.Click("Move to a fleet")
 	b.ClickOn(".el-dialog .el-select")
 	b.Click("North")
 	b.Click("Save")
 	apitest.Eventually(t, "the vehicle is moved", func() bool { return s.Admin.Get("/vehicles/VAN-1").At("fleetName") == "North" })
 	read := s.Admin.Get("/vehicles/VAN-1")
-	require.Equal(t, []any{"2030-01-02T00:00:00Z", "1"}, []any{read.At("planExpiresAt"), read.At("labels.a")})
+	require.Equal(t, []any{"2030-01-01T10:00:00Z", "1"}, []any{read.At("planExpiresAt"), read.At("labels.a")})
+	b.WaitGone("1 selected")
+
+	b.Click("VAN-1")
+	b.WaitText("Plan ends 2030-01-02")
+	b.Click("Connect a device")
+	b.Click("Make a new secret")
+	b.WaitFor(".el-message-box")
+	b.Visit("/fleet/vehicles")
+	webtest.Await[bool](b, "!finder.box('.el-message-box')")
 }
