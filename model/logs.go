@@ -47,7 +47,7 @@ type LoginLog struct {
 	Address   string    `json:"address"`
 	Network   string    `json:"-"` // what limits count by: see Network
 	Browser   string    `json:"browser"`
-	Method    string    `json:"method" enum:"password,sms"`
+	Method    string    `json:"method" enum:"password,sms,shell" doc:"shell is odograph login."`
 	Succeeded bool      `json:"succeeded"`
 	Code      string    `json:"code,omitempty" doc:"The problem's code, if it failed."`
 }

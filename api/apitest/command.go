@@ -10,8 +10,11 @@ import (
 func Command(t testing.TB, settings Settings, args ...string) (*Process, *Output) {
 	t.Helper()
 	command, output := exec.Command(os.Args[0], args...), NewOutput(t, args[0])
-	command.Env = append(append(os.Environ(), actAsOdograph+"=1"), settings.Vars()...)
+	command.Env = append(os.Environ(), settings.ProductVars()...)
 	process := startProcess(t, command, output)
 	t.Cleanup(process.Kill)
 	return process, output
 }
+
+// ProductVars is the environment in which the test binary is odograph, with these settings.
+func (s Settings) ProductVars() []string { return append(s.Vars(), actAsOdograph+"=1") }

@@ -97,7 +97,7 @@ func (s *Server) start() {
 	s.URL, s.MQTT = "http://"+s.Settings["http.listen"], s.Settings["mqtt.listen"]
 	if s.spawned {
 		command := exec.Command(os.Args[0], "serve")
-		command.Dir, command.Env = s.Settings["data.dir"], append(append(os.Environ(), actAsOdograph+"=1"), s.Settings.Vars()...)
+		command.Dir, command.Env = s.Settings["data.dir"], append(os.Environ(), s.Settings.ProductVars()...)
 		s.process = startProcess(s.t, command, s.output)
 		Eventually(s.t, "the server is ready", func() bool {
 			require.False(s.t, s.process.Exited(), "the server exited")

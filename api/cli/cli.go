@@ -26,6 +26,7 @@ type commands struct {
 	Replay        replayCommand        `cmd:"" help:"Send the rows of a position file over MQTT, with their own times."`
 	Migrate       migrateCommand       `cmd:"" help:"Bring the database to this release's schema, which serve also does."`
 	Copy          copyCommand          `cmd:"" help:"Move a stopped installation to MySQL, or its history to ClickHouse."`
+	Login         loginCommand         `cmd:"" help:"Sign in as a user, with no password or captcha, and print the login's token."`
 	ResetPassword resetPasswordCommand `cmd:"" help:"Give a user a new generated password, print it, and end their logins."`
 	OpenAPI       openAPICommand       `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
 	Version       versionCommand       `cmd:"" help:"Print the version and commit."`

@@ -47,6 +47,28 @@ func (c resetPasswordCommand) Run(ctx context.Context, env Env) error {
 	})
 }
 
+type loginCommand struct {
+	settingsFlag
+	User string `arg:"" help:"The user's name."`
+}
+
+func (loginCommand) Help() string {
+	return `Run it with the server's settings and in its working folder; the server may keep running. The login is listed, logged and ended like any other. Use it to make the first API token without a browser:
+
+	LOGIN=$(odograph login admin)
+	curl -H "Authorization: Bearer $LOGIN" http://127.0.0.1:8000/api/v1/tokens -d '{"name":"reports","permissions":["vehicle:list"]}'`
+}
+
+func (c loginCommand) Run(ctx context.Context, env Env) error {
+	return c.withStores(ctx, env, needInstallation, func(n *Node) error {
+		ticket, err := n.auth.SignInAs(ctx, c.User)
+		if err == nil {
+			fmt.Fprintln(env.Out, ticket.Token)
+		}
+		return err
+	})
+}
+
 // needInstallation keeps a command that was run in the wrong folder from making an empty database there.
 func needInstallation(cfg model.Config) error {
 	if _, err := os.Stat(filepath.Join(cfg.Data.Dir, "odograph.db")); err != nil && cfg.MySQL.DSN == "" {

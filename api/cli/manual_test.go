@@ -23,7 +23,7 @@ const repository = "../.."
 
 var (
 	// example matches a line of a code block that runs a client, its continuations, and the reply in the comments below it.
-	example     = regexp.MustCompile(`(?m)^ *((?:\w+=\$\()?(?:curl|mosquitto_pub) (?:.*\\\n)*.*)\n((?: *# +[{"].*\n)*)`)
+	example     = regexp.MustCompile(`(?m)^ *((?:\w+=\$\()?(?:curl|mosquitto_pub|odograph login) (?:.*\\\n)*.*)\n((?: *# +[{"].*\n)*)`)
 	commentMark = regexp.MustCompile(`(?m)^ *#`)
 	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
@@ -35,6 +35,7 @@ var (
 const shell = `set -aeuo pipefail
 curl() { command curl -q --silent --show-error --fail-with-body --noproxy '*' --connect-to "::$TEST_HTTP" "$@"; }
 mosquitto_pub() { command mosquitto_pub "$@" -h "$TEST_HOST" -p "$TEST_PORT"; }
+odograph() { "$TEST_BINARY" "$@"; }
 . ./variables
 %s
 export -p > variables`
@@ -66,10 +67,12 @@ func TestTheManualsExamplesWork(t *testing.T) {
 		permissions = append(permissions, permission.(string))
 	}
 	host, port, _ := net.SplitHostPort(s.MQTT)
-	vars := []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TEST_HTTP=" + s.Settings["http.listen"], "TEST_HOST=" + host, "TEST_PORT=" + port,
-		"URL=" + s.URL, "TOKEN=" + s.Admin.NewToken(permissions...), "PASSWORD=" + apitest.AdminPassword,
-	}
+	binary, err := os.Executable()
+	require.NoError(t, err)
+	vars := append(s.Settings.ProductVars(), "TEST_BINARY="+binary,
+		"PATH="+os.Getenv("PATH"), "HOME="+dir, "TEST_HTTP="+s.Settings["http.listen"], "TEST_HOST="+host, "TEST_PORT="+port,
+		"URL="+s.URL, "TOKEN="+s.Admin.NewToken(permissions...), "PASSWORD="+apitest.AdminPassword,
+	)
 	for name, content := range map[string]string{"variables": "", "manual.pdf": "%PDF-1.4", "vehicles.csv": "vin,plate\nVAN-11,C 11\nVAN-12,C 12\n"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -107,6 +108,22 @@ func TestResetPasswordWorksBesideARunningServer(t *testing.T) {
 	status, _, printed := runWith(t, s.Settings, "reset-password", "nobody")
 	require.Equal(t, 1, status)
 	require.Contains(t, printed, `"nobody"`)
+}
+
+func TestLoginCommandSignsInBesideARunningServer(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t)
+	status, token, _ := runWith(t, s.Settings, "login", "Admin")
+	require.Zero(t, status)
+	s.As(s.As(strings.TrimSpace(token)).NewToken("vehicle:list")).Get("/vehicles")
+	require.Equal(t, "shell", s.Admin.Get("/logs/logins").At("items.0.method"))
+
+	bob := s.NewUser("bob", 1)
+	s.Admin.Patch(fmt.Sprint("/users/", bob.ID), apitest.Object{"enabled": false})
+	status, token, printed := runWith(t, s.Settings, "login", "bob")
+	require.Equal(t, 1, status)
+	require.Empty(t, token)
+	require.Contains(t, printed, "disabled")
 }
 
 func TestNewerSchemaStopsTheStart(t *testing.T) {

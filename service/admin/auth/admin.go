@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"gorm.io/gorm"
+
 	"odograph/model"
 	"odograph/service/store"
 )
@@ -46,12 +48,26 @@ func (s *Service) ResetPassword(ctx context.Context, username string) (string, e
 		return "", err
 	}
 	return password, s.db.Change(ctx, func(tx *store.Tx) error {
-		var user model.User
-		if err := tx.Where("username = ? AND NOT service", model.NormalUsername(username)).Take(&user).Error; err != nil {
-			return store.Found(err, errNoSuchName.With(username))
+		user, err := userNamed(tx.DB, username)
+		if err != nil {
+			return err
 		}
 		return SetPassword(ctx, tx, user.ID, hash)
 	})
+}
+
+// SignInAs starts a login without a password, for whoever runs the server.
+func (s *Service) SignInAs(ctx context.Context, username string) (Ticket, error) {
+	user, err := userNamed(s.db.Query(ctx), username)
+	if err != nil {
+		return Ticket{}, err
+	}
+	return s.StartLogin(ctx, user, "shell")
+}
+
+func userNamed(query *gorm.DB, username string) (user model.User, err error) {
+	err = query.Where("username = ? AND NOT service", model.NormalUsername(username)).Take(&user).Error
+	return user, store.Found(err, errNoSuchName.With(username))
 }
 
 // SetPassword stores a new hash, lifts the user's lock and ends their logins other than the caller's. The transaction must be a Change.
