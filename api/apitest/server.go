@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -125,6 +126,11 @@ func (s *Server) Stop() {
 
 // Kill ends a spawned server as kill -9 does.
 func (s *Server) Kill() { s.process.Kill() }
+
+// LimitFiles makes a spawned server's writes fail past an offset in any file, as on a full disk. "unlimited" lifts that.
+func (s *Server) LimitFiles(size string) {
+	require.NoError(s.t, exec.Command(Need(s.t, "prlimit"), "--fsize="+size+":", "--pid", strconv.Itoa(s.process.command.Process.Pid)).Run())
+}
 
 // Restart stops the server if it still runs, and starts it on the same data and ports.
 func (s *Server) Restart() {

@@ -4,6 +4,7 @@ package mqtt_test
 
 import (
 	"fmt"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -126,4 +127,30 @@ func TestDrillAFullJournalAcksNothingThatItLosesAndRecovers(t *testing.T) {
 	s.Connect("VAN-1").Report(bulky(last + 1))
 	assert.Equal(t, counting(1, last+1), stored(s, "VAN-1"))
 	awaitEvent(t, s, "VAN-1", "journal_unavailable")
+}
+
+func TestDrillADiskThatRefusesWritesLosesNoAckAndRecovers(t *testing.T) {
+	apitest.Real(t)
+	s := apitest.Spawn(t)
+	s.NewVehicle("VAN-1")
+	d := s.Connect("VAN-1")
+	d.Report(report(1))
+	s.LimitFiles("30000") // which tears a write
+	last := reportUntilClosed(d, 1, report, new(atomic.Int64))
+	s.LimitFiles("1")
+	apitest.Eventually(t, "vehicles are refused", func() bool {
+		return s.Dial().SignIn("VAN-1", apitest.Secret("VAN-1"), 0) == packets.ErrRefusedServerUnavailable
+	})
+	assert.Contains(t, s.Anonymous().Get("/health").List("problems.*.code"), "journal_unavailable")
+	apitest.Eventually(t, "the log has the cause, and no timeout", func() bool {
+		return regexp.MustCompile(`reports are refused.*file too large`).MatchString(s.Output())
+	})
+	apitest.Eventually(t, "a restart of the store has failed to help", func() bool {
+		return strings.Count(s.Output(), "Critical write error")+strings.Count(s.Output(), "did not restart") > 1
+	})
+
+	s.LimitFiles("unlimited")
+	apitest.Eventually(t, "it is healthy", func() bool { return s.Anonymous().Get("/health").Text("status") == "ok" })
+	s.Connect("VAN-1").Report(report(last + 1))
+	assert.Equal(t, counting(1, last+1), stored(s, "VAN-1"))
 }

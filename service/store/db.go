@@ -17,6 +17,7 @@ import (
 
 	mysqldriver "github.com/go-sql-driver/mysql"
 	"github.com/libtnb/sqlite"
+	"golang.org/x/time/rate"
 	"gorm.io/driver/mysql"
 	"gorm.io/gorm"
 
@@ -46,7 +47,7 @@ type DB struct {
 func Open(ctx context.Context, cfg model.Config, caches *cache.Client, clock model.Clock, log *slog.Logger) (*DB, error) {
 	db := &DB{
 		MySQL: cfg.MySQL.DSN != "", cache: caches, log: log, writer: make(chan struct{}, 1),
-		statements: &statementLog{slowAfter: cfg.MySQL.SlowStatement}, relay: relay{turn: make(chan struct{}, 1)},
+		statements: &statementLog{slowAfter: cfg.MySQL.SlowStatement}, relay: relay{turn: make(chan struct{}, 1), warnings: rate.Sometimes{Interval: warnEvery}},
 	}
 	dialector, err := db.connect(ctx, cfg)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"odograph/cache"
 	"odograph/model"
 )
@@ -20,6 +22,7 @@ const (
 	abandonedAfter = 2 * time.Second
 	relayEvery     = 500 * time.Millisecond
 	relayTimeout   = 30 * time.Second
+	warnEvery      = 10 * time.Second
 	relayBatch     = 100
 	keysPerRow     = 1000
 )
@@ -36,8 +39,9 @@ type Message struct {
 func (Message) TableName() string { return "outbox" }
 
 type relay struct {
-	deliver atomic.Pointer[func(context.Context, []Message) error]
-	turn    chan struct{} // one delivery at a time keeps this node's messages in order
+	deliver  atomic.Pointer[func(context.Context, []Message) error]
+	turn     chan struct{} // one delivery at a time keeps this node's messages in order
+	warnings rate.Sometimes
 }
 
 // Forget deletes cache keys once the transaction has committed, and again about 5 s later.
@@ -156,9 +160,9 @@ func (db *DB) repairCache(ctx context.Context) error {
 	return db.runDeletes(ctx, time.Now().Add(time.Hour))
 }
 
-// warn logs a failure, unless it is an outage that has been logged already.
+// warn logs a failure, unless it is an outage that has been logged already, or has just logged one.
 func (db *DB) warn(ctx context.Context, doing string, err error) {
 	if err != nil && ctx.Err() == nil && !errors.Is(err, cache.ErrDown) && !errors.Is(err, model.ErrDatabaseDown) {
-		db.log.Warn(doing+" failed; it will be tried again", "error", err)
+		db.relay.warnings.Do(func() { db.log.Warn(doing+" failed; it will be tried again", "error", err) })
 	}
 }

@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +20,8 @@ type embedded struct {
 	dir    string
 	log    *slog.Logger
 	server atomic.Pointer[server.Server]
+	// sound ends when a write to disk fails: the server then answers no write until it is restarted.
+	sound context.Context
 }
 
 func (e *embedded) start() error {
@@ -37,6 +41,7 @@ func (e *embedded) start() error {
 		return err
 	}
 	logger := &serverLog{log: e.log}
+	e.sound, logger.broken = context.WithCancelCause(context.Background())
 	s.SetLogger(logger, false, false)
 	s.Start()
 	if cause := logger.fatal.Load(); cause != nil || !s.ReadyForConnections(time.Minute) {
@@ -71,8 +76,9 @@ func (e *embedded) free() (int64, error) {
 
 // serverLog passes on what an operator should see of the server's log.
 type serverLog struct {
-	log   *slog.Logger
-	fatal atomic.Pointer[string]
+	log    *slog.Logger
+	fatal  atomic.Pointer[string]
+	broken context.CancelCauseFunc
 }
 
 func (*serverLog) Noticef(string, ...any) {}
@@ -84,7 +90,11 @@ func (l *serverLog) Warnf(format string, v ...any) {
 }
 
 func (l *serverLog) Errorf(format string, v ...any) {
-	l.log.Error("journal store", "message", fmt.Sprintf(format, v...))
+	message := fmt.Sprintf(format, v...)
+	l.log.Error("journal store", "message", message)
+	if strings.Contains(format, "critical write error") { // the server tells of it in no other way
+		l.broken(errors.New(message))
+	}
 }
 
 func (l *serverLog) Fatalf(format string, v ...any) {

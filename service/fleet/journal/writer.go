@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,17 +51,17 @@ func (j *Journal) store(message []byte, entriesHint int) error {
 	if err := j.usage.Load().diskFull(); err != nil {
 		return err
 	}
-	timeout := writeTimeout
-	if j.embedded == nil {
-		timeout = outsideWriteTimeout
+	ctx, timeout := context.Background(), outsideWriteTimeout
+	if j.embedded != nil {
+		ctx, timeout = j.embedded.sound, writeTimeout
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	used := j.Last()
 	// Retries ride out the election of a new leader in a cluster.
 	ack, err := j.js.Publish(ctx, writeSubject, message, jetstream.WithRetryAttempts(20))
 	if err != nil {
-		return explainWriteError(err)
+		return explainWriteError(cmp.Or(context.Cause(ctx), err))
 	}
 	if ack.Sequence <= used { // every reader has passed that sequence
 		return explainWriteError(errRewound)
@@ -99,7 +100,6 @@ func (j *Journal) recover(ctx context.Context, cause error) bool {
 			continue
 		}
 		if j.embedded != nil && storeFailed(cause) {
-			// After a failed write to disk, JetStream answers no other until it is restarted.
 			j.embedded.stop()
 			if cause = j.embedded.start(); cause != nil {
 				j.log.Error("the journal's store did not restart", "error", cause)
