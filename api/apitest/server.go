@@ -127,9 +127,9 @@ func (s *Server) Stop() {
 // Kill ends a spawned server as kill -9 does.
 func (s *Server) Kill() { s.process.Kill() }
 
-// LimitFiles makes a spawned server's writes fail past an offset in any file, as on a full disk. "unlimited" lifts that.
-func (s *Server) LimitFiles(size string) {
-	require.NoError(s.t, exec.Command(Need(s.t, "prlimit"), "--fsize="+size+":", "--pid", strconv.Itoa(s.process.command.Process.Pid)).Run())
+// Limit sets a soft limit of a spawned server, by prlimit's name for the resource.
+func (s *Server) Limit(resource, value string) {
+	require.NoError(s.t, exec.Command(Need(s.t, "prlimit"), "--"+resource+"="+value+":", "--pid", strconv.Itoa(s.process.command.Process.Pid)).Run())
 }
 
 // Restart stops the server if it still runs, and starts it on the same data and ports.

@@ -52,6 +52,7 @@ func (n *Node) wireDevices(ctx context.Context) error {
 	}
 	n.ingest, n.mqtt, n.MQTTAddress = reports, endpoint, endpoint.Addr().String()
 	n.onStop(endpoint.ClosePorts)
+	n.check(endpoint.Check)
 	n.run("command tracker", courier.Track)
 	n.run("command courier", func(ctx context.Context) error { return courier.Run(ctx, endpoint) })
 	n.run("MQTT", endpoint.Run)

@@ -4,6 +4,7 @@ package mqtt_test
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"runtime"
 	"strings"
@@ -135,9 +136,9 @@ func TestDrillADiskThatRefusesWritesLosesNoAckAndRecovers(t *testing.T) {
 	s.NewVehicle("VAN-1")
 	d := s.Connect("VAN-1")
 	d.Report(report(1))
-	s.LimitFiles("30000") // which tears a write
+	s.Limit("fsize", "30000") // a write past this offset is torn, as on a full disk
 	last := reportUntilClosed(d, 1, report, new(atomic.Int64))
-	s.LimitFiles("1")
+	s.Limit("fsize", "1")
 	apitest.Eventually(t, "vehicles are refused", func() bool {
 		return s.Dial().SignIn("VAN-1", apitest.Secret("VAN-1"), 0) == packets.ErrRefusedServerUnavailable
 	})
@@ -149,8 +150,29 @@ func TestDrillADiskThatRefusesWritesLosesNoAckAndRecovers(t *testing.T) {
 		return strings.Count(s.Output(), "Critical write error")+strings.Count(s.Output(), "did not restart") > 1
 	})
 
-	s.LimitFiles("unlimited")
+	s.Limit("fsize", "unlimited")
 	apitest.Eventually(t, "it is healthy", func() bool { return s.Anonymous().Get("/health").Text("status") == "ok" })
 	s.Connect("VAN-1").Report(report(last + 1))
 	assert.Equal(t, counting(1, last+1), stored(s, "VAN-1"))
+}
+
+func TestDrillConnectionsLeaveOpenFilesForAllElse(t *testing.T) {
+	s := apitest.Spawn(t)
+	s.NewVehicle("VAN-1")
+	s.NewVehicle("VAN-2")
+	first := s.Connect("VAN-1")
+	s.Limit("nofile", "600")
+	var last *apitest.Device
+	for range 700 {
+		last = s.Dial()
+	}
+	_, err := last.Next()
+	require.ErrorIs(t, err, io.EOF, "it is turned away")
+	assert.Contains(t, s.Anonymous().Get("/health").List("problems.*.code"), "mqtt_crowded")
+	first.Report(report(1))
+	assert.Equal(t, counting(1, 1), stored(s, "VAN-1"))
+
+	s.Limit("nofile", "1024")
+	s.Connect("VAN-2").Report(report(1))
+	assert.Equal(t, "ok", s.Anonymous().Get("/health").Text("status"))
 }

@@ -54,6 +54,7 @@ type Server struct {
 	listeners    []listener
 	proxies      []netip.Prefix
 	proxyWarning rate.Sometimes
+	crowdWarning rate.Sometimes
 	drainFor     time.Duration
 	started      time.Time
 	follower     *journal.Reader
@@ -80,7 +81,8 @@ type listener struct {
 // Listen opens the ports. With a certificate, mqtt.listen speaks TLS, unless mqtt.tls_listen names a second port for that.
 func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Server, error) {
 	s := &Server{
-		Services: services, drainFor: cfg.Drain, proxies: cfg.TrustedProxies, proxyWarning: rate.Sometimes{Interval: time.Minute},
+		Services: services, drainFor: cfg.Drain, proxies: cfg.TrustedProxies,
+		proxyWarning: rate.Sometimes{Interval: time.Minute}, crowdWarning: rate.Sometimes{Interval: time.Minute},
 		started: time.Now(), signIns: make(chan struct{}, 256),
 		conns: map[*conn]struct{}{}, vehicles: map[string]*conn{}, gateways: map[*conn]struct{}{},
 		smallBuffers: sync.Pool{New: func() any { return new(make([]byte, smallBuffer)) }},
@@ -179,13 +181,10 @@ func (s *Server) accept(l listener) {
 			continue
 		}
 		c, err := newConn(s, tcp, l.tls)
-		if err != nil {
+		if err != nil || !s.add(c) {
 			_ = tcp.Close()
 			continue
 		}
-		s.mu.Lock()
-		s.conns[c] = struct{}{}
-		s.mu.Unlock()
 		s.running.Go(c.signIn)
 	}
 }

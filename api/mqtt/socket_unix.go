@@ -2,7 +2,16 @@
 
 package mqtt
 
-import "syscall"
+import (
+	"math"
+	"syscall"
+)
+
+func openFileLimit() int {
+	limit := syscall.Rlimit{Cur: math.MaxInt32}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	return int(min(limit.Cur, math.MaxInt32))
+}
 
 // writeNow writes what the kernel takes at once, and leaves errors for the flushing goroutine to meet again.
 func writeNow(fd uintptr, p []byte) int {
