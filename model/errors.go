@@ -58,7 +58,7 @@ var (
 	ErrInternal  = declare(KindInternal, "internal",
 		"the server failed; its error log has the cause under this request id", "服务器出错，可凭请求编号在错误日志中查看原因")
 	ErrWrongMethod  = declare(KindWrongMethod, "wrong_method", "this path does not take %s; the Allow header lists what it takes", "该路径不支持 %s 方法")
-	ErrDatabaseDown = Unavailable("database_down", "the database cannot be reached; try again shortly", "无法连接数据库，请稍后重试")
+	ErrDatabaseDown = Unavailable("database_down", "the database cannot be reached, or is read-only; try again shortly", "数据库无法连接或处于只读状态，请稍后重试")
 )
 
 func declare(kind Kind, code, en, zh string) *Error {

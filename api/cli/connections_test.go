@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"database/sql"
 	"maps"
 	"net"
 	"net/http"
@@ -49,6 +50,40 @@ func TestRedisBehindTLSAndAnACLUser(t *testing.T) {
 		require.Contains(t, printed, cause)
 		require.NotContains(t, printed, "its-own")
 	}
+}
+
+func TestAMySQLWithOddDefaultsThatIsReadOnlyForAWhile(t *testing.T) {
+	t.Parallel()
+	dsn := apitest.StartMySQL(t).Database(t)
+	root, err := sql.Open("mysql", dsn+"?multiStatements=true&autocommit=1")
+	require.NoError(t, err)
+	defer root.Close()
+	run := func(statements string) {
+		_, err := root.Exec(statements)
+		require.NoError(t, err)
+	}
+	run(`CREATE USER fleet@localhost, fleet@'127.0.0.1'; GRANT ALL ON test1.* TO fleet@localhost, fleet@'127.0.0.1';
+		SET GLOBAL autocommit = 0, GLOBAL sql_safe_updates = 1, GLOBAL sql_select_limit = 1, GLOBAL auto_increment_increment = 3`)
+	s := apitest.Start(t, apitest.Settings{"mysql.dsn": strings.Replace(dsn, "root", "fleet", 1)})
+	s.NewVehicle("VAN-1")
+	s.NewVehicle("VAN-2")
+	s.Admin.Post("/alarm-rules", apitest.Object{"name": "Low", "kind": "threshold", "field": "soc", "op": "<", "value": 20})
+	s.Restart()
+	require.EqualValues(t, 2, s.Admin.Get("/live/summary").Int("total"))
+	van := s.Connect("VAN-2")
+
+	run("SET GLOBAL read_only = 1")
+	van.Report(`{"soc":10}`)
+	s.Admin.Do("POST", "/fleets", apitest.Object{"name": "North"}).Refused(http.StatusServiceUnavailable, "database_down")
+
+	status, _, printed := runWith(t, ownPorts(t, apitest.Settings{"mysql.dsn": s.Settings["mysql.dsn"]}), "serve")
+	require.Equal(t, 1, status)
+	require.Contains(t, printed, "read-only")
+
+	run("SET GLOBAL read_only = 0")
+	s.Drain()
+	require.Len(t, s.Admin.Get("/vehicles/VAN-2/history").List("items"), 1)
+	apitest.Eventually(t, "the alarm is raised", func() bool { return s.Admin.Get("/alarms").Int("total") == 1 })
 }
 
 func TestHTTPSSetsASecureCookieAndPrintsTheGeneratedPasswordOnce(t *testing.T) {

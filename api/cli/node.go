@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"database/sql/driver"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -67,6 +69,9 @@ func Start(ctx context.Context, cfg model.Config, clock model.Clock, env Env) (*
 	} {
 		if err := step(ctx); err != nil {
 			n.Stop()
+			if errors.Is(err, driver.ErrBadConn) { // which is all that the driver says of a read-only server
+				err = fmt.Errorf("mysql.dsn: the server is read-only, or hung up: %w", err)
+			}
 			return nil, err
 		}
 	}

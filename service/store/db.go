@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"sync/atomic"
@@ -99,6 +100,12 @@ func (db *DB) connect(ctx context.Context, cfg model.Config) (dialector gorm.Dia
 	return mysql.New(mysql.Config{Conn: db.SQL, DSNConfig: dsn}), nil
 }
 
+// session is what the statements assume, whatever the server's own defaults are.
+var session = map[string]string{
+	"time_zone": "'+00:00'", "sql_mode": "'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY,NO_ENGINE_SUBSTITUTION'",
+	"autocommit": "1", "sql_safe_updates": "0", "sql_select_limit": "18446744073709551615",
+}
+
 // mysqlDSN adds what the product needs to a user's DSN: UTC, utf8mb4, and one round trip a statement.
 func mysqlDSN(text string) (*mysqldriver.Config, error) {
 	dsn, err := mysqldriver.ParseDSN(text)
@@ -107,10 +114,11 @@ func mysqlDSN(text string) (*mysqldriver.Config, error) {
 	}
 	dsn.ParseTime, dsn.Loc, dsn.InterpolateParams, dsn.ClientFoundRows, dsn.MultiStatements = true, time.UTC, true, true, false
 	dsn.Timeout, dsn.Logger = cmp.Or(dsn.Timeout, 3*time.Second), &mysqldriver.NopLogger{}
+	dsn.RejectReadOnly = true // after a failover, the pool's connections lead to what is now a replica
 	if dsn.Params == nil {
 		dsn.Params = map[string]string{}
 	}
-	dsn.Params["time_zone"], dsn.Params["sql_mode"] = "'+00:00'", "'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY,NO_ENGINE_SUBSTITUTION'"
+	maps.Copy(dsn.Params, session)
 	return dsn, dsn.Apply(mysqldriver.Charset("utf8mb4", collation), mysqldriver.TimeTruncate(time.Millisecond))
 }
 
