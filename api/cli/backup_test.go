@@ -96,8 +96,15 @@ func TestTheManualBacksUpAndRestoresEmbeddedStores(t *testing.T) {
 	followManual(t, manualVars(t, in.Settings, nil, backup), "Back up SQLite")
 	in.addLaterVehicle()
 	in.Stop()
-	require.NoError(t, os.RemoveAll(in.Settings["data.dir"]))
+	dir, outlived := in.Settings["data.dir"], filepath.Join(t.TempDir(), "journal")
+	require.NoError(t, os.Rename(filepath.Join(dir, "journal"), outlived))
+	require.NoError(t, os.RemoveAll(dir))
 	followManual(t, manualVars(t, in.Settings, nil, backup), "Restore SQLite")
+
+	require.NoError(t, os.Rename(outlived, filepath.Join(dir, "journal")))
+	_, folder, refused := strings.Cut(runOn(t, in.Settings, 1, "serve"), "to go on without what the journal holds, remove ")
+	require.True(t, refused, "a journal that knows a vehicle which the backup lacks")
+	require.NoError(t, os.RemoveAll(strings.TrimSpace(folder)))
 	in.carriesOn(t)
 }
 

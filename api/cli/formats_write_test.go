@@ -130,7 +130,9 @@ func (s *stalls) end() {
 
 func requireEveryKindAheadOfHistory(t *testing.T, dataDir string) {
 	scratch := t.TempDir() // opening a journal writes to it
-	require.NoError(t, os.CopyFS(scratch, os.DirFS(filepath.Join(dataDir, "journal"))))
+	folders, _ := filepath.Glob(filepath.Join(dataDir, "journal", "*"))
+	require.Len(t, folders, 1)
+	require.NoError(t, os.CopyFS(scratch, os.DirFS(folders[0])))
 	j, err := journal.Open(t.Context(), journal.Options{Dir: scratch, Node: "reader"})
 	require.NoError(t, err)
 	defer j.Close()

@@ -27,22 +27,23 @@ type Node struct {
 	URL         string // of the console; the REST API is below it
 	MQTTAddress string
 
-	name        string
-	cfg         model.Config
-	clock       model.Clock
-	env         Env
-	log         *slog.Logger
-	cache       *cache.Client
-	db          *store.DB
-	permissions *model.Permissions
-	auth        *auth.Service
-	trail       *audit.Trail
-	notify      *notify.Sender
-	api         *rest.API
-	metrics     *prometheus.Registry
-	checks      []model.HealthCheck
-	front       front
-	tileURL     func(context.Context) string // of the map's tile server, or empty
+	name         string
+	installation string
+	cfg          model.Config
+	clock        model.Clock
+	env          Env
+	log          *slog.Logger
+	cache        *cache.Client
+	db           *store.DB
+	permissions  *model.Permissions
+	auth         *auth.Service
+	trail        *audit.Trail
+	notify       *notify.Sender
+	api          *rest.API
+	metrics      *prometheus.Registry
+	checks       []model.HealthCheck
+	front        front
+	tileURL      func(context.Context) string // of the map's tile server, or empty
 
 	ops
 	people

@@ -75,12 +75,11 @@ func (n *Node) openStores(ctx context.Context) (err error) {
 	return err
 }
 
-func (n *Node) claimRedis(ctx context.Context) error {
-	installation, err := n.db.Constant(ctx, "installation", rand.Text())
-	if err != nil {
+func (n *Node) claimRedis(ctx context.Context) (err error) {
+	if n.installation, err = n.db.Constant(ctx, "installation", rand.Text()); err != nil {
 		return err
 	}
-	return n.cache.Claim(ctx, installation)
+	return n.cache.Claim(ctx, n.installation)
 }
 
 func (n *Node) wireCore(ctx context.Context) error {

@@ -23,8 +23,10 @@ type devices struct {
 
 func (n *Node) wireJournal(ctx context.Context) (err error) {
 	n.journal, err = journal.Open(ctx, journal.Options{
-		URL: n.cfg.NATS.URL, Replicas: n.cfg.NATS.Replicas, Dir: filepath.Join(n.cfg.Data.Dir, "journal"),
-		MaxSize: int64(n.cfg.Journal.MaxSize), Node: n.name, Log: n.log,
+		URL: n.cfg.NATS.URL, Replicas: n.cfg.NATS.Replicas, MaxSize: int64(n.cfg.Journal.MaxSize),
+		// Each database has a folder of its own, so a new mysql.dsn neither reads nor discards the old one's reports.
+		Dir:  filepath.Join(n.cfg.Data.Dir, "journal", n.installation),
+		Node: n.name, Installation: n.installation, Log: n.log,
 	})
 	if err != nil {
 		return err

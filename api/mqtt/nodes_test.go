@@ -90,3 +90,25 @@ func TestALostOrOutdatedJournalHidesNoNewReport(t *testing.T) {
 	reportAfter(func() { require.NoError(t, os.RemoveAll(journal)) })
 	reportAfter(restore)
 }
+
+func TestAJournalGivesNoReportToAnotherDatabase(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, apitest.Embedded())
+	s.NewVehicle("OLD")
+	s.Connect("OLD").Report(report(1))
+	s.Settings["mysql.dsn"] = apitest.Database(t)
+	s.Restart()
+	s.Admin = s.SignIn("admin", apitest.AdminPassword)
+	s.NewVehicle("NEW") // which has the same id
+	assert.Empty(t, stored(s, "NEW"))
+	assert.Equal(t, "none", s.Admin.Get("/vehicles/NEW/state").Text("source"))
+
+	s.Settings["nats.url"] = apitest.StartNATS(t)
+	s.Restart()
+	require.ErrorContains(t, startError(t, s, apitest.Settings{"mysql.dsn": "", "nats.url": s.Settings["nats.url"]}), "belongs to another database")
+
+	s.Settings["mysql.dsn"], s.Settings["nats.url"] = "", ""
+	s.Restart()
+	s.Admin = s.SignIn("admin", apitest.AdminPassword)
+	assert.Equal(t, []int{1}, stored(s, "OLD"))
+}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -36,8 +37,12 @@ type claim struct {
 func (claim) TableName() string { return "journal_claims" }
 
 // Claim ties the database to this journal, and has the outbox deliver to it. It refuses while a node
-// with another journal is running. Call it before anything reads or writes, and then run KeepClaim.
+// with another journal is running, or if the journal is not this database's. Call it before anything
+// reads or writes, and then run KeepClaim.
 func (j *Journal) Claim(ctx context.Context, db *store.DB) error {
+	if err := j.checkOwner(ctx, db); err != nil {
+		return fmt.Errorf("journal: %w", err)
+	}
 	for {
 		var held claim
 		if err := db.Query(ctx).Take(&held).Error; err != nil {
@@ -149,6 +154,11 @@ func (j *Journal) relay(ctx context.Context, messages []store.Message) error {
 				return err
 			}
 			es = es[:0]
+		}
+	}
+	for _, m := range slices.Backward(messages) {
+		if m.Topic == model.TopicRegistry {
+			return j.noteRegistry(ctx, m.Payload)
 		}
 	}
 	return nil

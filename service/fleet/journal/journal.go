@@ -32,12 +32,13 @@ const (
 
 // Options say where the journal is.
 type Options struct {
-	URL      string // an outside NATS server or cluster; empty runs one in-process
-	Dir      string // the in-process server's folder
-	Replicas int    // copies of a new stream; 0 is three in a cluster, and else one
-	MaxSize  int64  // bytes; 0 fits the disk
-	Node     string // this node's name
-	Log      *slog.Logger
+	URL          string // an outside NATS server or cluster; empty runs one in-process
+	Dir          string // the in-process server's folder
+	Replicas     int    // copies of a new stream; 0 is three in a cluster, and else one
+	MaxSize      int64  // bytes; 0 fits the disk
+	Node         string // this node's name
+	Installation string // tells the database from every other
+	Log          *slog.Logger
 }
 
 // Journal is one node's access to the journal.
