@@ -16,10 +16,12 @@ func TestDrillMySQLStopsForHalfAMinute(t *testing.T) {
 	mysql := apitest.StartMySQL(t)
 	c := startScene(t, apitest.Start(t, usualTimeout, apitest.Settings{"mysql.dsn": mysql.Database(t), "redis.addrs": apitest.StartRedis(t).Address}))
 
-	mysql.Stop()
+	mysql.Freeze(t) // first, so that a write is caught with no answer to come
 	stopped := time.Now()
 	c.Admin.Do(http.MethodPost, "/vehicles", apitest.Object{"vin": "LATE-1"}).Refused(503, "database_down")
-	noticed := c.awaitHealth("database_down", true)
+	refused := time.Since(stopped).Round(100 * time.Millisecond)
+	c.awaitHealth("database_down", true)
+	mysql.Kill()
 	for time.Since(stopped) < 30*time.Second {
 		c.goesOn()
 		c.Admin.Do(http.MethodPatch, "/vehicles/"+vanVIN(0), apitest.Object{"plate": "X"}).Refused(503, "database_down")
@@ -35,7 +37,7 @@ func TestDrillMySQLStopsForHalfAMinute(t *testing.T) {
 		through, err := time.Parse(time.RFC3339, c.Anonymous().Get("/health").Text("historyThrough"))
 		return err == nil && through.After(started)
 	})
-	t.Logf("measured: noticed after %s; a backlog of %d was gone %s after the restart", noticed, backlog, time.Since(started).Round(100*time.Millisecond))
+	t.Logf("measured: a write failed after %s; a backlog of %d was gone %s after the restart", refused, backlog, time.Since(started).Round(100*time.Millisecond))
 	c.NewVehicle("LATE-1")
 	c.finish()
 }

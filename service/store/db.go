@@ -42,6 +42,7 @@ type DB struct {
 	writer     chan struct{} // SQLite's one writer, handed out in order of asking
 	down       atomic.Bool
 	relay      relay
+	links      links
 }
 
 // Open connects to the MySQL that cfg names, or else to SQLite in the data folder, and migrates it.
@@ -86,6 +87,7 @@ func (db *DB) connect(ctx context.Context, cfg model.Config) (dialector gorm.Dia
 	if err != nil {
 		return nil, fmt.Errorf("mysql.dsn: %w", err)
 	}
+	dsn.DialFunc = db.links.dial
 	connector, err := mysqldriver.NewConnector(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("mysql.dsn: %w", err)

@@ -8,6 +8,8 @@ import (
 const (
 	checkEvery   = time.Second
 	checkTimeout = 3 * time.Second
+	// cutAfter is how many checks fail in a row before statements are given up, which a slow moment must not cause.
+	cutAfter = 3
 )
 
 const readVersion = "SELECT version FROM versions WHERE name = 'admin'"
@@ -37,6 +39,7 @@ func (db *DB) SyncVersion(ctx context.Context) error {
 func (db *DB) Watch(ctx context.Context) error {
 	watcher := &watcher{db: db}
 	defer watcher.release()
+	failures := 0
 	Every(ctx, checkEvery, func() {
 		version, err := watcher.read(ctx)
 		if ctx.Err() != nil {
@@ -44,6 +47,11 @@ func (db *DB) Watch(ctx context.Context) error {
 		}
 		if wasDown := db.down.Swap(err != nil && db.MySQL); wasDown != db.Down() {
 			db.log.Warn("the database's state changed", "down", db.Down(), "error", err)
+		}
+		if failures++; err == nil {
+			failures = 0
+		} else if failures >= cutAfter {
+			db.links.cut()
 		}
 		// This also puts the version back in a Redis that lost it. The breaker reports a failure.
 		_ = db.cache.RaiseVersion(ctx, max(version, db.cache.Version()))
