@@ -14,6 +14,7 @@ export default messages({
   method: ['By', '方式'],
   'method.password': ['Password', '密码'],
   'method.sms': ['SMS', '短信'],
+  'method.shell': ['Command line', '命令行'],
   mismatch: ['The two new passwords differ.', '两次输入的新密码不一致。'],
   newPassword: ['New password', '新密码'],
   nickname: ['Full name', '姓名'],

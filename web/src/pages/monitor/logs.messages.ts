@@ -27,6 +27,7 @@ export default messages({
   method: ['Method', '方式'],
   password: ['Password', '密码'],
   sms: ['SMS code', '短信验证码'],
+  shell: ['Command line', '命令行'],
   node: ['Node', '节点'],
   message: ['Error', '错误'],
   noErrors: ['No request has failed through the server’s fault', '没有因服务器出错而失败的请求'],
