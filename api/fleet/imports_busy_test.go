@@ -3,7 +3,6 @@ package fleet_test
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"testing"
@@ -13,30 +12,27 @@ import (
 	"odograph/api/apitest"
 )
 
-func TestSecondImportIsRefusedBeforeItsFileIsRead(t *testing.T) {
+func TestAStalledUploadHoldsUpNoOtherImport(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)
-	const file = "vin\nVAN-1\n"
-	// The server answers 100 when it starts to read the file.
-	announce := func() (io.Writer, func() int) {
-		conn, err := net.Dial("tcp", s.Settings["http.listen"])
+	const start, rest = "vin\n", "SLOW-1\n"
+	slow, err := net.Dial("tcp", s.Settings["http.listen"])
+	require.NoError(t, err)
+	defer slow.Close()
+	replies := bufio.NewReader(slow)
+	status := func() int {
+		reply, err := http.ReadResponse(replies, nil)
 		require.NoError(t, err)
-		t.Cleanup(func() { _ = conn.Close() })
-		fmt.Fprintf(conn, "POST /api/v1/vehicles/import?wait=true HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\n"+
-			"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", s.Admin.Token, len(file))
-		replies := bufio.NewReader(conn)
-		return conn, func() int {
-			reply, err := http.ReadResponse(replies, nil)
-			require.NoError(t, err)
-			defer reply.Body.Close()
-			return reply.StatusCode
-		}
+		defer reply.Body.Close()
+		return reply.StatusCode
 	}
-	first, firstStatus := announce()
-	require.Equal(t, http.StatusContinue, firstStatus())
-	_, secondStatus := announce()
-	require.Equal(t, http.StatusConflict, secondStatus())
-	fmt.Fprint(first, file)
-	require.Equal(t, http.StatusOK, firstStatus())
-	s.Admin.Get("/vehicles/VAN-1")
+	fmt.Fprintf(slow, "POST /api/v1/vehicles/import?wait=true HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\n"+
+		"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", s.Admin.Token, len(start+rest))
+	require.Equal(t, http.StatusContinue, status(), "the server has begun to read the file")
+	fmt.Fprint(slow, start)
+
+	require.EqualValues(t, 1, importFile(s.Admin, "", "vin\nQUICK-1\n").Int("created"))
+	fmt.Fprint(slow, rest)
+	require.Equal(t, http.StatusOK, status())
+	s.Admin.Get("/vehicles/SLOW-1")
 }

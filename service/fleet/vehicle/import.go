@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"odograph/cache"
@@ -43,13 +42,14 @@ type ImportOptions struct {
 type Importer struct {
 	*Service
 	settings *setting.Service
-	slot     chan struct{} // held from before an upload is stored until its import ends
+	uploads  uploads
+	slot     chan struct{} // held from when a file has arrived whole until its import ends
 	queue    chan *importRun
 }
 
 // NewImporter returns an importer. Its Run does the work.
 func NewImporter(s *Service, settings *setting.Service) *Importer {
-	return &Importer{s, settings, make(chan struct{}, 1), make(chan *importRun, 1)}
+	return &Importer{Service: s, settings: settings, slot: make(chan struct{}, 1), queue: make(chan *importRun, 1)}
 }
 
 // importRun is one import, from its upload to its end.
@@ -58,7 +58,7 @@ type importRun struct {
 	options  ImportOptions
 	location *time.Location
 	request  model.Request
-	upload   scratch
+	upload   *upload
 	token    string // from which its secrets are derived; never stored
 
 	result   Import
@@ -109,20 +109,17 @@ func (im *Importer) Start(ctx context.Context, file io.Reader, options ImportOpt
 }
 
 func (im *Importer) enqueue(run *importRun, file io.Reader) (err error) {
+	if run.upload, err = im.uploads.receive(file); err != nil {
+		return err
+	}
 	select {
 	case im.slot <- struct{}{}:
-	case <-time.After(200 * time.Millisecond): // long enough for one that has just ended
+		im.queue <- run
+		return nil
+	default:
+		run.upload.discard()
 		return errImportBusy
 	}
-	if run.upload, err = newScratch(); err == nil {
-		if _, err = io.Copy(run.upload, file); err == nil {
-			im.queue <- run
-			return nil
-		}
-		run.upload.discard()
-	}
-	<-im.slot
-	return err
 }
 
 // Run works off imports until ctx ends, which rolls back the one under way.
@@ -133,15 +130,15 @@ func (im *Importer) Run(ctx context.Context) error {
 			return nil
 		case run := <-im.queue:
 			run.underLock(model.WithRequest(ctx, &run.request))
-			<-im.slot
+			run.upload.discard()
+			<-im.slot // before the end shows, so that whoever sees it can start the next
+			run.progress.stop()
+			close(run.started)
 		}
 	}
 }
 
 func (r *importRun) underLock(ctx context.Context) {
-	defer close(r.started)
-	defer r.upload.discard()
-	defer r.progress.stop()
 	defer func() {
 		if cause := recover(); cause != nil { // a file must not be able to stop the node
 			r.refusal = fmt.Errorf("import: panic: %v", cause)
@@ -229,22 +226,4 @@ func (r *importRun) fail(ctx context.Context, cause error) {
 	if r.result.ID != 0 { // if this fails too, the import shows as interrupted
 		_ = r.db.Tx(ctx, func(tx *store.Tx) error { return r.finish(tx, importFailed) })
 	}
-}
-
-// scratch is a private temporary file.
-type scratch struct{ *os.File }
-
-func newScratch() (scratch, error) {
-	file, err := os.CreateTemp("", "odograph-import-")
-	if err == nil {
-		_ = os.Remove(file.Name()) // where an open file can lose its name, not even a crash leaves it behind
-	}
-	return scratch{file}, err
-}
-
-func (s scratch) discard() { _, _ = s.Close(), os.Remove(s.Name()) }
-
-func (s scratch) rewind() error {
-	_, err := s.Seek(0, io.SeekStart)
-	return err
 }
