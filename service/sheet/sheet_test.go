@@ -134,6 +134,39 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	}
 }
 
+// withWorksheet returns a workbook whose rows are that XML.
+func withWorksheet(t *testing.T, rows string) []byte {
+	blank := workbook(t)
+	parts, err := zip.NewReader(bytes.NewReader(blank), int64(len(blank)))
+	require.NoError(t, err)
+	var file bytes.Buffer
+	out := zip.NewWriter(&file)
+	for _, part := range parts.File {
+		if part.Name != "xl/worksheets/sheet1.xml" {
+			require.NoError(t, out.Copy(part))
+			continue
+		}
+		worksheet, err := out.Create(part.Name)
+		require.NoError(t, err)
+		_, err = io.WriteString(worksheet, "<worksheet><sheetData>"+rows)
+		require.NoError(t, err)
+	}
+	require.NoError(t, out.Close())
+	return file.Bytes()
+}
+
+func TestAWorksheetWithBrokenXMLIsNotReadInPart(t *testing.T) {
+	row := func(text string) string { return `<row><c t="inlineStr"><is><t>` + text + `</t></is></c></row>` }
+	const end = "</sheetData></worksheet>"
+	for _, rest := range []string{row("A & B") + end, row("A\vB") + row("C") + end, row("A<B") + row("C") + end, row("\xd5\xc5") + end, row("cut short")} {
+		_, err := readAll(withWorksheet(t, row("vin")+rest), sheet.Options{})
+		require.ErrorContains(t, err, "damaged", rest)
+	}
+	rows, err := readAll(withWorksheet(t, row("vin")+row("A &amp; B > C")+end), sheet.Options{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"A & B > C"}, rows[0].Cells)
+}
+
 func TestAnUnquotedSeparatorMarksItsRow(t *testing.T) {
 	rows, err := readAll([]byte("vin,ownerName\nA,Li, Si\nB,Bo\n"), sheet.Options{})
 	require.NoError(t, err)

@@ -18,6 +18,8 @@ const (
 	maxSharedTextBytes = 32 << 10
 )
 
+const endOfRows = "</sheetData>"
+
 // checkParts refuses a small file that unpacks to a huge one. The sizes can be
 // trusted, because archive/zip fails a part that is longer than it claims.
 func checkParts(file io.ReaderAt, size int64, long longNumbers) error {
@@ -66,23 +68,28 @@ func checkElements(part *zip.File, name string, limit int, long longNumbers) err
 	elements := bufio.NewScanner(in)
 	elements.Buffer(make([]byte, limit), limit)
 	// Empty rows close themselves, so a start tag ends a stretch as well as an end tag.
-	start, end, last := []byte("<"+name+" "), []byte(name+">"), []byte("</sheetData>")
+	start, end, last := []byte("<"+name+" "), []byte(name+">"), []byte(endOfRows)
 	elements.Split(func(data []byte, _ bool) (int, []byte, error) {
 		if i := max(bytes.LastIndex(data, end), bytes.LastIndex(data, start)); i >= 0 {
-			return i + 1, data[:i], nil
+			return i + 1, data[:i+1], nil
 		}
-		if bytes.Contains(data, last) {
-			return 0, nil, bufio.ErrFinalToken
+		if i := bytes.Index(data, last); i >= 0 {
+			return 0, data[:i+len(last)], bufio.ErrFinalToken
 		}
 		return 0, nil, nil
 	})
+	var seen doubts
 	for elements.Scan() {
 		long.collect(elements.Bytes())
+		seen.note(elements.Bytes())
 	}
-	if errors.Is(elements.Err(), bufio.ErrTooLong) {
+	switch {
+	case errors.Is(elements.Err(), bufio.ErrTooLong):
 		return errUnpacks
-	} else if elements.Err() != nil {
+	case elements.Err() != nil:
 		return errDamaged
+	case name == "row" && seen.any():
+		return checkSyntax(part)
 	}
 	return nil
 }
