@@ -64,14 +64,13 @@ func (b *bench) addRules(ctx context.Context) error {
 	return nil
 }
 
+// create names a record, and notes it for removeRules.
 func (b *bench) create(ctx context.Context, path string, fields object) (id int64, err error) {
 	fields["name"] = fmt.Sprintf("%s %d", b.Prefix, len(b.made)+1)
-	var created struct{ ID int64 }
-	if err := b.server.post(ctx, path, fields, &created); err != nil {
-		return 0, err
+	if id, err = b.server.create(ctx, path, fields); err == nil {
+		b.made = append(b.made, fmt.Sprintf("%s/%d", path, id))
 	}
-	b.made = append(b.made, fmt.Sprintf("%s/%d", path, created.ID))
-	return created.ID, nil
+	return id, err
 }
 
 // removeRules goes backwards, since a fence cannot be deleted while a rule uses it.

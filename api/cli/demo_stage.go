@@ -25,13 +25,11 @@ type stage struct {
 	err      error
 }
 
-// create posts a record and returns its id.
-func (s *stage) create(ctx context.Context, path string, body object) int64 {
-	var created struct{ ID int64 }
+func (s *stage) create(ctx context.Context, path string, fields object) (id int64) {
 	if s.err == nil {
-		s.err = s.api.post(ctx, path, body, &created)
+		id, s.err = s.api.create(ctx, path, fields)
 	}
-	return created.ID
+	return id
 }
 
 func (s *stage) build(ctx context.Context) error {

@@ -107,6 +107,13 @@ func (r *remote) post(ctx context.Context, path string, body, reply any) error {
 	return r.call(ctx, http.MethodPost, path, data, reply)
 }
 
+// create posts a record and returns its id.
+func (r *remote) create(ctx context.Context, path string, fields object) (id int64, err error) {
+	var created struct{ ID int64 }
+	err = r.post(ctx, path, fields, &created)
+	return created.ID, err
+}
+
 // call waits out the rate limit and another's import. Both refuse a request before it has any effect.
 func (r *remote) call(ctx context.Context, method, path string, body []byte, reply any) error {
 	for giveUp := time.Now().Add(2 * patience); ; {
