@@ -24,9 +24,13 @@ func reportInstant(second int) string {
 	return url.QueryEscape(time.UnixMilli(reportTime(second)).In(time.FixedZone("", 8*3600)).Format(time.RFC3339))
 }
 
+func builtInJob(s *apitest.Server, task string) string {
+	return fmt.Sprint("/jobs/", s.Admin.Get("/jobs?q=%s", task).Int("items.0.id"))
+}
+
 // runTask runs the task's built-in job now, and waits for it to succeed.
 func runTask(t testing.TB, s *apitest.Server, task string) {
-	path := fmt.Sprintf("/jobs/%d/runs", s.Admin.Get("/jobs?q=%s", task).Int("items.0.id"))
+	path := builtInJob(s, task) + "/runs"
 	var started, runs apitest.Reply
 	apitest.Eventually(t, "no scheduled run is in the way", func() bool {
 		started = s.Admin.Do(http.MethodPost, path, nil)
@@ -89,6 +93,7 @@ func TestRetentionRemovesOldReportsWhileIngestGoesOnAndKeepsAParkedState(t *test
 
 func checkRetention(t *testing.T, stores apitest.Settings) {
 	s := apitest.Start(t, stores, apitest.Settings{"history.retention": "48h", "auth.idle_timeout": "2400h", "auth.max_lifetime": "2400h"})
+	s.Admin.Patch(builtInJob(s, "history.retain"), apitest.Object{"enabled": false}) // it runs only when the test says
 	var old []string
 	for n := range 4500 {
 		old = append(old, reportAt(-5*secondsInADay-n, `"lat":30,"lon":120,"soc":40`))
@@ -98,7 +103,7 @@ func checkRetention(t *testing.T, stores apitest.Settings) {
 
 	sent, done := 0, make(chan struct{})
 	go func() { defer close(done); runTask(t, s, "history.retain") }()
-	for running := true; running; sent++ {
+	for running := true; running && sent < 3000; sent++ { // any more would lie in the future
 		driving.Report(reportAt(sent, `"speed":3`))
 		select {
 		case <-done:
@@ -106,6 +111,7 @@ func checkRetention(t *testing.T, stores apitest.Settings) {
 		default:
 		}
 	}
+	<-done
 	s.Drain()
 	assert.Empty(t, historyOf(s, "PARKED").List("items"))
 	assert.Equal(t, append([]any{2.0}, slices.Repeat([]any{3.0}, sent)...), historyOf(s, "DRIVING").List("items.*.speed"))
@@ -166,17 +172,17 @@ func TestHistoryExportsAsCSVAndGPX(t *testing.T) {
 
 func checkExports(t *testing.T, stores apitest.Settings) {
 	s := apitest.Start(t, stores)
-	reportAs(s, "EXPORTED", reportAt(0, `"lat":30.5,"lon":-97.25,"altitude":12,"current":-4.5`), reportAt(1, `"note":"=1+1","locked":true`), reportAt(3000, `"lat":30.51,"lon":-97.25`))
+	reportAs(s, "EXPORTED", reportAt(0, `"lat":30.5,"lon":-97.25,"altitude":12,"current":-4.5`), reportAt(1, `"note":"=1+1","locked":true,"vin":"own"`), reportAt(3000, `"lat":30.51,"lon":-97.25`))
 
 	file := s.Admin.Get("/vehicles/EXPORTED/history/export")
 	assert.Contains(t, file.Header.Get("Content-Disposition"), "EXPORTED.csv")
 	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(file.Body, []byte("\ufeff")))).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 4)
-	assert.Equal(t, []string{"vin", "ts", "receivedAt", "lat", "lon", "altitude", "current", "locked", "note"}, rows[0])
+	assert.Equal(t, []string{"vin", "ts", "receivedAt", "lat", "lon", "altitude", "current", "locked", "note", "telemetry.vin"}, rows[0])
 	assert.Equal(t, time.UnixMilli(reportTime(0)).UTC().Format(time.RFC3339), rows[1][1])
-	assert.Equal(t, []string{"30.5", "-97.25", "12", "-4.5", "", ""}, rows[1][3:])
-	assert.Equal(t, "true", rows[2][7])
+	assert.Equal(t, []string{"30.5", "-97.25", "12", "-4.5", "", "", ""}, rows[1][3:])
+	assert.Equal(t, []string{"EXPORTED", "true", "own"}, []string{rows[2][0], rows[2][7], rows[2][9]})
 	assert.True(t, strings.Contains(rows[2][8], "=1+1") && rows[2][8] != "=1+1", "a formula must stay text: %s", rows[2][8])
 
 	var gpx struct {

@@ -63,6 +63,9 @@ func (s *Service) survey(ctx context.Context, sp span) (fields []string, newest 
 
 func (s *Service) writeCSV(ctx context.Context, w io.Writer, sp span, fields []string) (err error) {
 	header := append([]string{"vin", "ts", "receivedAt"}, fields...)
+	if at := slices.Index(fields, "vin"); at >= 0 { // many devices send one, and a heading must not come twice
+		header[len(header)-len(fields)+at] = "telemetry.vin"
+	}
 	out, err := sheet.NewWriter(w, sheet.CSV, header)
 	if err != nil {
 		return err
