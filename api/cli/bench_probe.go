@@ -36,9 +36,13 @@ func newProbe(server *remote, load sim.LoadOptions, prefix string) *probe {
 
 func (p *probe) run(ctx context.Context) error {
 	defer p.link.Close()
+	began := time.Now()
 	err := p.link.Await(ctx, 1)
+	if err != nil {
+		p.unread = time.Since(began)
+	}
 	for err == nil {
-		began := time.Now()
+		began = time.Now()
 		var reads int
 		if reads, err = p.measure(ctx, began); err != nil {
 			p.unread = time.Since(began)
