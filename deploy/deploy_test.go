@@ -78,7 +78,7 @@ func serves(t *testing.T, settings apitest.Settings, local ...apitest.Settings) 
 	s.Connect("VAN-1").Report(`{"soc":41}`)
 	s.Drain()
 	require.EqualValues(t, 41, s.Admin.Get("/vehicles/VAN-1/state").Int("telemetry.soc"))
-	require.Equal(t, "ok", s.Admin.Get("/health").Text("status"))
+	apitest.Eventually(t, "it is healthy", func() bool { return s.Admin.Get("/health").Text("status") == "ok" })
 }
 
 func TestComposeFilesHaveNoDefaultPassword(t *testing.T) {

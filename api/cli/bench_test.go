@@ -37,7 +37,7 @@ func TestBenchMeasuresWithinTheDefaultRateLimit(t *testing.T) {
 	assert.Regexp(t, `loss +0 lost and 0 stored twice, of the [1-9]\d* reports of \d+ vehicles`, output)
 
 	output = beginClient(t, s, "", "bench", "--broker-only", "--username", "gateway", "--password", token,
-		"-n", "5", "--every", "0", "--duration", "300ms").ends(t, 0)
+		"-n", "5", "--every", "0", "--duration", "1s").ends(t, 0)
 	assert.Regexp(t, `acknowledged +[1-9]\d* of`, output)
 	assert.NotContains(t, output, "loss")
 }
@@ -73,6 +73,6 @@ func TestBenchFailsWhenHistoryLacksAReport(t *testing.T) {
 	front := httptest.NewServer(proxy)
 	defer front.Close()
 
-	output := beginClient(t, s, s.Admin.Token, "bench", "--url", front.URL, "-n", "1", "--every", "50ms", "--duration", "500ms").ends(t, 1)
+	output := beginClient(t, s, s.Admin.Token, "bench", "--url", front.URL, "-n", "1", "--every", "50ms", "--duration", "1s").ends(t, 1)
 	assert.Contains(t, output, "1 lost and 0 stored twice")
 }

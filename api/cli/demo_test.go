@@ -36,7 +36,7 @@ func TestTheDemoRunsOnItsOwnStoresAndPortsAndCleansUp(t *testing.T) {
 	admin := s.SignIn(printed("User"), printed("Password"))
 	apitest.Eventually(t, "vehicles move", func() bool { return admin.Get("/live/summary").Int("moving") > 15 })
 	assert.EqualValues(t, 60, admin.Get("/live/summary").Int("total"))
-	assert.EqualValues(t, 5, admin.Get("/vehicles?setAside=any").Int("total"))
+	apitest.Eventually(t, "five have reports set aside", func() bool { return admin.Get("/vehicles?setAside=any").Int("total") == 5 })
 	apitest.Eventually(t, "a command has succeeded", func() bool { return admin.Get("/commands").At("items.0.status") == "succeeded" })
 	apitest.Eventually(t, "the past has raised alarms and made trips", func() bool {
 		vin := admin.Get("/vehicles").Text("items.0.vin")

@@ -37,13 +37,14 @@ func TestSimulatedVehiclesReportObeyAndOutliveARestart(t *testing.T) {
 
 func TestSimulateCausesAnOutageOfOneLabel(t *testing.T) {
 	s := apitest.Start(t, apitest.Settings{"telemetry.online_timeout": "2s"})
-	beginClient(t, s, s.Admin.NewToken("vehicle:add"), "simulate", "-n", "20", "--every", "200ms",
+	// None of the seed's first ten vehicles loses its signal by itself within five minutes.
+	beginClient(t, s, s.Admin.NewToken("vehicle:add"), "simulate", "-n", "10", "--every", "200ms",
 		"--outage", "firmware="+sim.RareFirmware, "--outage-at", "500ms")
-	awaitSummary(t, s.Admin, "total", 20)
+	awaitSummary(t, s.Admin, "total", 10)
 	hit := s.Admin.Get("/vehicles?label=firmware:%s", sim.RareFirmware).Int("total")
 	assert.NotZero(t, hit)
 	apitest.Eventually(t, "only that firmware is away", func() bool {
-		return s.Admin.Get("/vehicles?status=online").Int("total") == 20-hit &&
+		return s.Admin.Get("/vehicles?status=online").Int("total") == 10-hit &&
 			s.Admin.Get("/vehicles?status=online&label=firmware:%s", sim.RareFirmware).Int("total") == 0
 	})
 }

@@ -74,7 +74,7 @@ func compareRows(a, b history.Row) int {
 }
 
 func checkHistoryStore(t *testing.T, s history.Source) {
-	ctx, random, now := t.Context(), rand.New(rand.NewPCG(6, 6)), time.Now()
+	ctx, random, now := t.Context(), rand.New(rand.NewPCG(6, 6)), time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
 	midnight := now.Truncate(24 * time.Hour).UnixMilli()
 	rows := scatteredRows(random, midnight)
 	between := func(vehicle, from, to int64) []history.Row {

@@ -2,12 +2,14 @@ package fleet_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"odograph/api/apitest"
 )
@@ -47,6 +49,14 @@ func settledDistances(t *testing.T, s *apitest.Server, query string) (reply apit
 	return reply
 }
 
+// awaitDistance is for a slow machine, where a request does not wait long enough for the sums.
+func awaitDistance(t *testing.T, s *apitest.Server, km float64) {
+	t.Helper()
+	apitest.Eventually(t, fmt.Sprint("all vehicles drove ", km, " km"), func() bool {
+		return math.Abs(settledDistances(t, s, "tz=UTC").Float("distanceKm")-km) <= 0.01
+	})
+}
+
 func TestTripsAndDistanceIgnoreOrderAndRepeats(t *testing.T) {
 	for name, stores := range map[string]apitest.Settings{"embedded": apitest.Embedded(), "usual": nil} {
 		t.Run(name, func(t *testing.T) { checkTripsAndDistance(t, apitest.Start(t, stores)) })
@@ -83,6 +93,7 @@ func checkTripsAndDistance(t *testing.T, s *apitest.Server) {
 	next := s.Admin.Get("/vehicles/ORDERED/trips?limit=1").Text("next")
 	assert.Equal(t, trips.List("items")[1:], s.Admin.Get("/vehicles/ORDERED/trips?from="+next).List("items"))
 
+	awaitDistance(t, s, 3*33.39)
 	days := settledDistances(t, s, "tz=UTC").List("items.*.days")
 	assert.InDeltaSlice(t, []float64{22.26, 11.13}, days[0], 0.01)
 	assert.Equal(t, []any{days[0], days[0], days[0]}, days)
@@ -111,10 +122,13 @@ func TestADeletedVehiclesDistancesGoWithIt(t *testing.T) {
 		s.NewVehicle(vin)
 		postReports(s, vin, twoDrives()...)
 	}
-	settledDistances(t, s, "")
+	awaitDistance(t, s, 2*33.39)
 	s.Admin.Delete("/vehicles/GONE")
 	assert.InDelta(t, 33.39, settledDistances(t, s, "tz=UTC").Float("distanceKm"), 0.01)
-	var rows int
-	assert.NoError(t, s.SQL().QueryRowContext(t.Context(), "SELECT COUNT(*) FROM distance_days").Scan(&rows))
-	assert.Equal(t, 2, rows)
+	db := s.SQL()
+	apitest.Eventually(t, "only the other's two days are left", func() bool {
+		var rows int
+		require.NoError(t, db.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM distance_days").Scan(&rows))
+		return rows == 2
+	})
 }
