@@ -65,12 +65,31 @@ func (r Row) Time(name string) (time.Time, error) {
 	return time.Time{}, errNotDate.With(written)
 }
 
+// Wall is Text, except that it spells out a workbook's own date or time of day, as 2027-01-02 or 15:04:05.
+func (r Row) Wall(name string) string {
+	switch n, err := strconv.ParseFloat(r.Text(name), 64); {
+	case err != nil || r.reader.serialEpoch.IsZero():
+	case n >= 0 && n < 1:
+		return r.reader.wallClock(n).Format("15:04:05.999")
+	case r.reader.isSerial(n):
+		return r.reader.wallClock(n).Format(time.DateOnly)
+	}
+	return r.Text(name)
+}
+
+// isSerial tells whether a number is a workbook's count of days, from 1927 to 9999.
+func (r *Reader) isSerial(n float64) bool { return n >= 1e4 && n < 3e6 && !r.serialEpoch.IsZero() }
+
+func (r *Reader) wallClock(days float64) time.Time {
+	return time.UnixMilli(r.serialEpoch.UnixMilli() + int64(days*24*60*60*1000+0.5)).UTC()
+}
+
 func (r *Reader) numericTime(s string) (time.Time, bool) {
 	n, err := strconv.ParseFloat(s, 64)
 	switch {
 	case err != nil:
-	case n >= 1e4 && n < 3e6 && !r.serialEpoch.IsZero(): // days, from 1927 to 9999
-		wall := time.UnixMilli(r.serialEpoch.UnixMilli() + int64(n*24*60*60*1000+0.5)).UTC()
+	case r.isSerial(n):
+		wall := r.wallClock(n)
 		return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), r.opts.Location), true
 	case strings.Contains(s, "E") && r.serialEpoch.IsZero(): // a spreadsheet has dropped digits
 	case n >= 1e9 && n < 1e10:

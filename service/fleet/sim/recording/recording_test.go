@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"odograph/service/fleet/sim/recording"
+	"odograph/service/sheet"
 )
 
 func open(file string, opts recording.Options) (*recording.Recording, error) {
@@ -43,6 +44,19 @@ func TestUsualFormsOfAFileGiveOneReport(t *testing.T) {
 	} {
 		assert.Equal(t, []string{want}, outcomes(t, file, opts), file)
 	}
+}
+
+func TestAWorkbooksDateAndTimeOfDayMakeOneTime(t *testing.T) {
+	var file strings.Builder
+	book, err := sheet.NewWriter(&file, sheet.XLSX, []string{"vin", "date", "time"})
+	require.NoError(t, err)
+	for _, row := range [][]any{{"V-1", 46389, 11045.0 / 86400}, {"V-1", 46389, 0}, {"V-1", 46389, "03:04:05"}, {"V-1", "2027-01-02", 0.5}} {
+		require.NoError(t, book.Write(row))
+	}
+	require.NoError(t, book.Close())
+	assert.Equal(t, []string{
+		`V-1 {"ts":"2027-01-02T03:04:05Z"}`, `V-1 {"ts":"2027-01-02T00:00:00Z"}`, `V-1 {"ts":"2027-01-02T03:04:05Z"}`, `V-1 {"ts":"2027-01-02T12:00:00Z"}`,
+	}, outcomes(t, file.String(), recording.Options{}))
 }
 
 func TestOtherColumnsKeepTheirKind(t *testing.T) {

@@ -103,12 +103,13 @@ func (r *Recording) vinOf(row sheet.Row) (string, error) {
 }
 
 func (r *Recording) timeOf(row sheet.Row) (time.Time, error) {
-	cell := row.Cells[r.ts.at]
-	if cell == "" {
+	if row.Cells[r.ts.at] == "" {
 		return time.Time{}, errors.New("the time is blank")
 	}
-	if r.date != nil && timeOfDay.MatchString(cell) {
-		row.Cells[r.ts.at], row.Cells[r.date.at] = row.Cells[r.date.at]+" "+cell, ""
+	if r.date != nil {
+		if clock := row.Wall(r.ts.name); timeOfDay.MatchString(clock) {
+			row.Cells[r.ts.at], row.Cells[r.date.at] = row.Wall(r.date.name)+" "+clock, ""
+		}
 	}
 	at, err := row.Time(r.ts.name)
 	if errors.Is(err, sheet.ErrAmbiguousDate) {
