@@ -41,6 +41,7 @@ func (s *Service) Track(ctx context.Context, r Range, limit int) (Track, error) 
 		if len(kept) == 4*limit {
 			kept = thinTrack(kept, 2*limit)
 		}
+		fix.Fields = slices.Clone(fix.Fields) // else it keeps its whole page from ClickHouse in memory
 		kept = append(kept, fix)
 		track.Fixes++
 	}
