@@ -80,6 +80,11 @@ func awaitArchived(t *testing.T, s *apitest.Server, from *blob.Store, count int)
 	return payloads
 }
 
+// beginAnHour keeps the clock from ending an hour, and joining its pieces, before the test does.
+func beginAnHour(s *apitest.Server) {
+	s.Advance(time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)))
+}
+
 // awaitHours ends the hour, and waits until no piece is left.
 func awaitHours(t *testing.T, s *apitest.Server, from *blob.Store) (payloads, files []string) {
 	t.Helper()
@@ -96,7 +101,7 @@ func TestArchiveKeepsPayloadsAsReceivedInHourlyFiles(t *testing.T) {
 	s := apitest.Start(t, archiveOn)
 	dir, folder := folderOf(t, s)
 	s.NewVehicle("VAN-1")
-	s.Advance(time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)))
+	beginAnHour(s)
 	hour := s.Now().UTC().Format("2006-01-02/15")
 	// The last is the most that one payload can put into a journal batch.
 	report := `{"soc":255,"a":"` + strings.Repeat("<", 240) + `"}`
@@ -210,6 +215,7 @@ func TestArchiveAndUploadsShareABucket(t *testing.T) {
 	s.Admin.Delete(file.Path("/files"))
 
 	s.NewVehicle("VAN-1")
+	beginAnHour(s)
 	sent := numberedReports(0, 20)
 	for some := range slices.Chunk(sent, 10) {
 		before, _ := readArchive(t, bucket)
@@ -232,7 +238,7 @@ func TestArchiveLosesNothingWhenJoiningWasCutShort(t *testing.T) {
 	s := apitest.Start(t, archiveOn, apitest.Embedded())
 	dir, folder := folderOf(t, s)
 	s.NewVehicle("VAN-1")
-	s.Advance(time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)))
+	beginAnHour(s)
 	sent := numberedReports(0, 2)
 	for i, payload := range sent {
 		s.Connect("VAN-1").Report(payload)
