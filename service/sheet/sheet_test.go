@@ -158,7 +158,8 @@ func withWorksheet(t *testing.T, rows string) []byte {
 func TestAWorksheetWithBrokenXMLIsNotReadInPart(t *testing.T) {
 	row := func(text string) string { return `<row><c t="inlineStr"><is><t>` + text + `</t></is></c></row>` }
 	const end = "</sheetData></worksheet>"
-	for _, rest := range []string{row("A & B") + end, row("A\vB") + row("C") + end, row("A<B") + row("C") + end, row("\xd5\xc5") + end, row("cut short")} {
+	for _, rest := range []string{row("A & B") + end, row("A\vB") + row("C") + end, row("A<B") + row("C") + end, row("<b>A") + row("C") + end,
+		row("\xd5\xc5") + end, row("cut short")} {
 		_, err := readAll(withWorksheet(t, row("vin")+rest), sheet.Options{})
 		require.ErrorContains(t, err, "damaged", rest)
 	}

@@ -17,18 +17,21 @@ import (
 type doubts struct {
 	unescaped bool // it has a character that may need escaping
 	unclosed  int  // how many more < than >
+	depth     int  // how many elements are open
 	ended     bool // the end of its rows was seen
 }
 
 func (d *doubts) note(stretch []byte) {
-	d.unclosed += bytes.Count(stretch, []byte("<")) - bytes.Count(stretch, []byte(">"))
+	count := func(mark string) int { return bytes.Count(stretch, []byte(mark)) }
+	d.unclosed += count("<") - count(">")
+	d.depth += count("<") - 2*count("</") - count("/>") - count("<?")
 	d.ended = bytes.HasSuffix(stretch, []byte(endOfRows))
 	d.unescaped = d.unescaped || bytes.ContainsFunc(stretch, func(r rune) bool {
 		return r == '&' || r == utf8.RuneError || r < ' ' && r != '\t' && r != '\r' && r != '\n'
 	})
 }
 
-func (d *doubts) any() bool { return d.unescaped || d.unclosed != 0 || !d.ended }
+func (d *doubts) any() bool { return d.unescaped || d.unclosed != 0 || d.depth != 1 || !d.ended }
 
 func checkSyntax(part *zip.File) error {
 	in, err := part.Open()
