@@ -53,7 +53,7 @@ func (s *stage) addVehicles(ctx context.Context) {
 			"ownerName":  v.Fleet + " Ltd",
 			"ownerPhone": fmt.Sprintf("+120255501%02d", i%100), // numbers that are kept for fiction
 			"deviceSn":   fmt.Sprintf("TBOX-%06d", i+1), "iccid": fmt.Sprintf("89000000000000%06d", i+1),
-			"plan":          []string{"Basic", "Standard", "Premium"}[i%3],
+			"plan":          []string{"basic", "standard", "premium"}[i%3],
 			"planExpiresAt": inDays(3 + (i+1)*37%1100), "insuranceExpiresAt": inDays(3 + (i+1)*53%730),
 		}
 	}
