@@ -1,6 +1,10 @@
 import { messages } from '@/kit'
 
 export default messages({
+  deleteNote: [
+    'A deleted vehicle’s history can no longer be read: export it first, or disable the vehicle instead.',
+    '车辆删除后将无法再查看其历史数据：请先导出，或改为停用车辆。',
+  ],
   vehicle: ['vehicle', '车辆'],
   search: ['Part of a VIN or plate', 'VIN 或车牌的一部分'],
   first: [

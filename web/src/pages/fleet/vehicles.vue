@@ -128,6 +128,7 @@ const batch = edits.map((action) => ({ ...action, permission: 'vehicle:edit' }))
     :filters
     :batch
     :delete-all
+    :delete-note="t('deleteNote')"
     :every="5000"
     :form-width="640"
     @saved="(reply, edited) => (created = edited ? undefined : reply)"

@@ -1,1 +1,0 @@
-import{Ri as e,ji as r,ta as n}from"./libraries-SL5FBXid.js";import{t}from"./AlarmTable-Da5vrvnN.js";var i=e({__name:`list`,setup(e){return(e,i)=>(n(),r(t))}});export{i as default};

@@ -1,0 +1,1 @@
+import{Ri as e,ji as r,ta as n}from"./libraries-SL5FBXid.js";import{t}from"./AlarmTable-DFjn9sNM.js";var i=e({__name:`list`,setup(e){return(e,i)=>(n(),r(t))}});export{i as default};
