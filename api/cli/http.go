@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,17 +48,16 @@ func (f *front) drain() {
 
 func (n *Node) listenHTTP(context.Context) error {
 	cfg := n.cfg.HTTP
+	secure, err := n.serverTLS("http", cfg.TLSCert, cfg.TLSKey)
+	if err != nil {
+		return err
+	}
 	server := &http.Server{
 		Handler: &n.front, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		ErrorLog: slog.NewLogLogger(n.log.Handler(), slog.LevelDebug),
+		ErrorLog: slog.NewLogLogger(n.log.Handler(), slog.LevelDebug), TLSConfig: secure,
 	}
 	serve, scheme := server.Serve, "http://"
-	if cfg.TLSCert != "" || cfg.TLSKey != "" {
-		certificate, err := tls.LoadX509KeyPair(cfg.TLSCert, cfg.TLSKey)
-		if err != nil {
-			return fmt.Errorf("http.tls_cert and http.tls_key: %w", err)
-		}
-		server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	if secure != nil {
 		serve, scheme = func(l net.Listener) error { return server.ServeTLS(l, "", "") }, "https://"
 	}
 	listener, err := net.Listen("tcp", cfg.Listen)

@@ -43,7 +43,11 @@ func (n *Node) wireJournal(ctx context.Context) (err error) {
 func (n *Node) wireDevices(ctx context.Context) error {
 	reports, courier := ingest.New(n.journal, n.vehicles, n.clock), command.NewCourier(n.db, n.journal, n.clock, n.log)
 	reports.KeepPayloads = n.cfg.Archive.Enabled
-	endpoint, err := mqtt.Listen(ctx, n.cfg.MQTT, mqtt.Services{
+	secure, err := n.serverTLS("mqtt", n.cfg.MQTT.TLSCert, n.cfg.MQTT.TLSKey)
+	if err != nil {
+		return err
+	}
+	endpoint, err := mqtt.Listen(ctx, n.cfg.MQTT, secure, mqtt.Services{
 		Journal: n.journal, Ingest: reports, Commands: courier, Clock: n.clock, Log: n.log,
 		Authenticate: func(ctx context.Context, token string) (*model.Caller, error) {
 			return n.auth.Authenticate(ctx, token, false)

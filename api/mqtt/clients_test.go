@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -185,4 +186,20 @@ func TestTLSCarriesReportsAndCommands(t *testing.T) {
 	defer secure.Disconnect(0)
 	finish(t, secure.Publish("vehicles/VAN-1/telemetry", 1, false, report(1102)))
 	assert.Equal(t, counting(1, 1102), stored(s, "VAN-1"))
+}
+
+func TestARenewedCertificateIsServedWithoutARestart(t *testing.T) {
+	t.Parallel()
+	file, trustsOld := apitest.Certificate(t)
+	s := apitest.Start(t, apitest.Settings{"mqtt.tls_cert": file, "mqtt.tls_key": file})
+	handshake := func(trust *tls.Config) error { return tls.Client(s.Dial().Conn, trust).HandshakeContext(t.Context()) }
+
+	require.NoError(t, os.WriteFile(file, []byte("half written"), 0o600))
+	s.Advance(time.Minute)
+	require.NoError(t, handshake(trustsOld))
+
+	renewed, trustsNew := apitest.Certificate(t)
+	require.NoError(t, os.Rename(renewed, file))
+	s.Advance(time.Minute)
+	require.NoError(t, handshake(trustsNew))
 }

@@ -78,8 +78,11 @@ type listener struct {
 	tls *tls.Config
 }
 
-// Listen opens the ports. With a certificate, mqtt.listen speaks TLS, unless mqtt.tls_listen names a second port for that.
-func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Server, error) {
+// Listen opens the ports. Unless secure is nil, mqtt.listen speaks TLS, or the second port that mqtt.tls_listen names.
+func Listen(ctx context.Context, cfg model.MQTTConfig, secure *tls.Config, services Services) (*Server, error) {
+	if cfg.TLSListen != "" && secure == nil {
+		return nil, errors.New("mqtt.tls_listen needs mqtt.tls_cert and mqtt.tls_key")
+	}
 	s := &Server{
 		Services: services, drainFor: cfg.Drain, proxies: cfg.TrustedProxies,
 		proxyWarning: rate.Sometimes{Interval: time.Minute}, crowdWarning: rate.Sometimes{Interval: time.Minute},
@@ -88,10 +91,7 @@ func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Serv
 		smallBuffers: sync.Pool{New: func() any { return new(make([]byte, smallBuffer)) }},
 		largeBuffers: sync.Pool{New: func() any { return new(make([]byte, largeBuffer)) }},
 	}
-	secure, err := loadTLS(cfg)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if cfg.TLSListen == "" {
 		err = s.listen(ctx, "mqtt.listen", cfg.Listen, secure)
 	} else {
@@ -103,20 +103,6 @@ func Listen(ctx context.Context, cfg model.MQTTConfig, services Services) (*Serv
 	}
 	s.follower = s.Journal.Follow(s.Journal.Last())
 	return s, nil
-}
-
-func loadTLS(cfg model.MQTTConfig) (*tls.Config, error) {
-	if cfg.TLSCert == "" && cfg.TLSKey == "" && cfg.TLSListen == "" {
-		return nil, nil
-	}
-	if cfg.TLSCert == "" || cfg.TLSKey == "" {
-		return nil, errors.New("MQTT over TLS needs both mqtt.tls_cert and mqtt.tls_key")
-	}
-	certificate, err := tls.LoadX509KeyPair(cfg.TLSCert, cfg.TLSKey)
-	if err != nil {
-		return nil, fmt.Errorf("mqtt.tls_cert and mqtt.tls_key: %w", err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, nil
 }
 
 func (s *Server) listen(ctx context.Context, setting, address string, secure *tls.Config) error {
