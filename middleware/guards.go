@@ -24,8 +24,9 @@ const LoginCookie = "odograph_login"
 var (
 	errAnonymous   = model.Unauthorized("not_signed_in", "sign in, or send an API token as Authorization: Bearer", "请先登录")
 	errNotInPerson = model.Forbidden("login_required", "this needs a login; an API token cannot do it", "此操作需要登录，不能使用 API 令牌")
-	errCrossOrigin = model.Forbidden("cross_origin", "a page of another site cannot send this request", "不接受来自其他站点页面的请求")
-	errRateLimit   = model.TooMany("rate_limited", "more than %d requests in %.0f seconds; wait as long as Retry-After says", "请求过于频繁（上限为 %d 次 / %.0f 秒），请稍后重试")
+	errCrossOrigin = model.Forbidden("cross_origin",
+		"a page of another site cannot send this request; a proxy in between must pass the Host header on", "不接受来自其他站点页面的请求；如经过代理，代理须原样转发 Host 请求头")
+	errRateLimit = model.TooMany("rate_limited", "more than %d requests in %.0f seconds; wait as long as Retry-After says", "请求过于频繁（上限为 %d 次 / %.0f 秒），请稍后重试")
 )
 
 // Guards builds the handlers that an operation's declaration calls for.
