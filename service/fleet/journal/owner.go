@@ -18,19 +18,17 @@ const ownerKey = "owner."
 // vehicle was registered, its id is or will be another vehicle's, which would get its reports.
 type owner struct {
 	Installation string `json:"installation"`
-	Registry     int64  `json:"registry"` // the version of the last change that was relayed
+	Registry     int64  `json:"registry"` // its version at the last start or relayed change
 }
 
 // checkOwner refuses a database that does not know all the vehicles that the journal does.
 func (j *Journal) checkOwner(ctx context.Context, db *store.DB) error {
-	stored, err := j.bucket.Get(ctx, ownerKey+j.id)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return j.noteOwner(ctx, 0)
-	} else if err != nil {
-		return err
-	}
-	var held owner
-	if err := json.Unmarshal(stored.Value(), &held); err != nil {
+	held := owner{Installation: j.opts.Installation}
+	if stored, err := j.bucket.Get(ctx, ownerKey+j.id); err == nil {
+		if err := json.Unmarshal(stored.Value(), &held); err != nil {
+			return err
+		}
+	} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
 		return err
 	}
 	var registry int64
@@ -49,7 +47,7 @@ func (j *Journal) checkOwner(ctx context.Context, db *store.DB) error {
 		return fmt.Errorf("the database is older than the journal, as after a restore, so reports could go to the wrong vehicles; "+
 			"to go on without what the journal holds, %s", discard)
 	}
-	return nil
+	return j.noteOwner(ctx, registry)
 }
 
 // noteRegistry records that the journal has a change of the registry.

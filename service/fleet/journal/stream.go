@@ -73,7 +73,9 @@ func (j *Journal) openStream(ctx context.Context) (err error) {
 		return err
 	}
 	info := j.stream.CachedInfo()
-	j.id = info.Config.Metadata[idKey]
+	if j.id = info.Config.Metadata[idKey]; j.id == "" {
+		return fmt.Errorf("the NATS server must be 2.10 or later, and the stream %s one that odograph made there", streamName)
+	}
 	if j.embedded == nil && j.opts.MaxSize == 0 {
 		return nil
 	}
