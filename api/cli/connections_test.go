@@ -76,6 +76,7 @@ func TestAMySQLWithOddDefaultsThatIsReadOnlyForAWhile(t *testing.T) {
 	van.Report(`{"soc":10}`)
 	s.Admin.Do("POST", "/fleets", apitest.Object{"name": "North"}).Refused(http.StatusServiceUnavailable, "database_down")
 
+	apitest.Eventually(t, "the health says so", func() bool { return s.Admin.Get("/health").At("problems.0.code") == "database_refuses_writes" })
 	status, _, printed := runWith(t, ownPorts(t, apitest.Settings{"mysql.dsn": s.Settings["mysql.dsn"]}), "serve")
 	require.Equal(t, 1, status)
 	require.Contains(t, printed, "read-only")
@@ -84,6 +85,7 @@ func TestAMySQLWithOddDefaultsThatIsReadOnlyForAWhile(t *testing.T) {
 	s.Drain()
 	require.Len(t, s.Admin.Get("/vehicles/VAN-2/history").List("items"), 1)
 	apitest.Eventually(t, "the alarm is raised", func() bool { return s.Admin.Get("/alarms").Int("total") == 1 })
+	apitest.Eventually(t, "it is healthy", func() bool { return s.Admin.Get("/health").Text("status") == "ok" })
 }
 
 func TestHTTPSSetsASecureCookieAndPrintsTheGeneratedPasswordOnce(t *testing.T) {

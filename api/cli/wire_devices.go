@@ -14,6 +14,9 @@ import (
 	"odograph/service/fleet/journal"
 )
 
+var problemNoWrites = model.Unavailable("database_refuses_writes",
+	"the database is read-only or full, so changes are refused and history waits in the journal", "数据库处于只读状态或已满，修改将被拒绝，历史数据暂存在上报日志中")
+
 type devices struct {
 	journal  *journal.Journal
 	ingest   *ingest.Service
@@ -37,6 +40,7 @@ func (n *Node) wireJournal(ctx context.Context) (err error) {
 	}
 	n.run("journal claim", func(ctx context.Context) error { return n.journal.KeepClaim(ctx, n.db) })
 	n.check(n.journal.Check)
+	n.check(failsWith(problemNoWrites, n.journal.DatabaseRefusesWrites))
 	return nil
 }
 
@@ -66,6 +70,9 @@ func (n *Node) wireDevices(ctx context.Context) error {
 	n.commands = command.New(command.Parts{
 		DB: n.db, Vehicles: n.vehicles, Live: n.live, Devices: endpoint, MoreTypes: n.commandTypes, Clock: n.clock,
 	}, n.cache)
+	if err := n.commands.SkipIDs(ctx); err != nil {
+		return err
+	}
 	n.tasks.Register(job.Task{
 		Name: "commands.prune", Cron: "41 3 * * *", Description: "Delete remote commands of more than a year ago", DescriptionZh: "删除一年前的远程指令",
 		Run: func(ctx context.Context) (string, error) {

@@ -242,3 +242,15 @@ func TestCommandsStayWithinTheCallersScope(t *testing.T) {
 	assert.Zero(t, dispatcher.Get("/commands").Int("total"))
 	assert.Equal(t, http.StatusNotFound, dispatcher.Do(http.MethodGet, inside.Path("/commands"), nil).Status)
 }
+
+func TestANewDatabaseDoesNotRepeatCommandIDs(t *testing.T) {
+	t.Parallel()
+	first := map[int64]bool{}
+	for range 3 {
+		s := apitest.Start(t)
+		s.NewVehicle("VAN")
+		first[sendCommand(s, "VAN", `{"type":"lock","queue":true}`).ID()] = true
+		require.EqualValues(t, 1, s.Admin.Get("/commands").Int("total"))
+	}
+	require.Greater(t, len(first), 1)
+}

@@ -105,10 +105,16 @@ func (j *Journal) KeepClaim(ctx context.Context, db *store.DB) error {
 		if !db.MySQL && now == noted {
 			continue
 		}
-		if lost, err := j.renewClaim(ctx, db, 1+rand.Int64N(math.MaxInt64-1), consumed); lost != nil {
+		switch lost, err := j.renewClaim(ctx, db, 1+rand.Int64N(math.MaxInt64-1), consumed); {
+		case lost != nil:
 			return lost
-		} else if err == nil {
+		case err == nil:
 			noted = now
+			j.refusedRenewals.Store(0)
+		case db.Down():
+			j.refusedRenewals.Store(0)
+		default:
+			j.refusedRenewals.Add(1)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
@@ -121,6 +127,9 @@ func (j *Journal) KeepClaim(ctx context.Context, db *store.DB) error {
 	_, _ = j.renewClaim(ctx, db, beat, consumed) // at worst the next journal waits for claimLife
 	return nil
 }
+
+// DatabaseRefusesWrites tells whether the database answers, but has refused several renewals in a row.
+func (j *Journal) DatabaseRefusesWrites() bool { return j.refusedRenewals.Load() >= 3 }
 
 func (j *Journal) renewClaim(ctx context.Context, db *store.DB, beat int64, consumed uint64) (lost, err error) {
 	err = db.Tx(ctx, func(tx *store.Tx) error {

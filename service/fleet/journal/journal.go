@@ -60,6 +60,8 @@ type Journal struct {
 	oldest      atomic.Pointer[arrival]
 	connections atomic.Uint32
 
+	refusedRenewals atomic.Int32 // of the claim, in a row
+
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	closed  sync.Once
