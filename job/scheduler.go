@@ -29,6 +29,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 	defer work.Wait()
 	work.Go(func() { s.watchForLost(ctx) })
 	var plan map[int64]*planned
+	var now time.Time
 	for version := int64(-1); ; {
 		// Edits raise the version of admin data, which reaches every node within a second.
 		if seen := s.Cache.Version(); seen != version {
@@ -36,8 +37,12 @@ func (s *Scheduler) Run(ctx context.Context) error {
 				plan, version = fresh, seen
 			}
 		}
-		now := s.Clock()
+		before := now
+		now = s.Clock().Round(0)
 		for _, p := range plan {
+			if now.Before(before) { // the clock was set back; a time that has had its run is not claimed again
+				p.next = p.schedule.Next(now)
+			}
 			// While the database is down a due job waits, and then runs once.
 			if job, due := p.job, p.next; !due.IsZero() && !now.Before(due) && !s.DB.Down() {
 				p.next = p.schedule.Next(now)

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unique"
 
+	"odograph/model"
 	"odograph/service/fleet/journal"
 )
 
@@ -67,9 +68,9 @@ func (p *Presence) Apply(batch *journal.Batch, i int) {
 	e := &batch.Entries[i]
 	switch e.Kind {
 	case journal.KindReport:
-		p.SeenAt = max(p.SeenAt, e.At)
+		p.see(e.At)
 	case journal.KindSetAside:
-		p.SeenAt = max(p.SeenAt, e.At)
+		p.see(e.At)
 		var aside struct{ Reason string }
 		if e.Decode(&aside) == nil {
 			p.count(SetAsideCount{Reason: aside.Reason, Count: 1, LastAt: e.At, Seq: batch.Seq, Entry: i})
@@ -86,6 +87,13 @@ func (p *Presence) Apply(batch *journal.Batch, i int) {
 			p.end(c.Reason)
 		}
 	default:
+	}
+}
+
+// see keeps the newest arrival, unless that is so far ahead that the clock must have been wrong.
+func (p *Presence) see(at int64) {
+	if at > p.SeenAt || p.SeenAt-at > model.MaxReportTimeAhead.Milliseconds() {
+		p.SeenAt = at
 	}
 }
 
