@@ -14,6 +14,9 @@ const (
 
 const readVersion = "SELECT version FROM versions WHERE name = 'admin'"
 
+// ReadRegistryVersion selects the version of vehicles and fleets.
+const ReadRegistryVersion = "SELECT version FROM versions WHERE name = 'registry'"
+
 // raiseVersion locks the version row and moves it on. It is never behind the clock, so that a
 // database restored from a backup still overtakes what Redis remembers.
 func (tx *Tx) raiseVersion() error {

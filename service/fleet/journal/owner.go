@@ -32,7 +32,7 @@ func (j *Journal) checkOwner(ctx context.Context, db *store.DB) error {
 		return err
 	}
 	var registry int64
-	if err := db.Query(ctx).Raw("SELECT version FROM versions WHERE name = 'registry'").Scan(&registry).Error; err != nil {
+	if err := db.Query(ctx).Raw(store.ReadRegistryVersion).Scan(&registry).Error; err != nil {
 		return err
 	}
 	discard := "delete the stream " + streamName + " on the NATS server"

@@ -103,7 +103,7 @@ func readVersion(ctx context.Context, db *store.DB) (version int64, err error) {
 	if db.Down() {
 		return 0, model.ErrDatabaseDown
 	}
-	err = db.SQL.QueryRowContext(ctx, selectVersion).Scan(&version)
+	err = db.SQL.QueryRowContext(ctx, store.ReadRegistryVersion).Scan(&version)
 	return version, err
 }
 

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	selectVersion = "SELECT version FROM versions WHERE name = 'registry'"
 	// writerWait is how long a change waits for those before it, such as a large import.
 	writerWait = 40 * time.Second
 	// MaxBatch is the most vehicles of one batch action, and of one message in the journal.
@@ -76,7 +75,7 @@ func (e *edit) begin(tx *store.Tx, seen int64) error {
 	e.tx = tx
 	err := tx.Exec("UPDATE versions SET version = 1 + CASE WHEN version < ? THEN ? ELSE version END WHERE name = 'registry'", seen, seen).Error
 	if err == nil {
-		err = tx.Raw(selectVersion).Scan(&e.version).Error
+		err = tx.Raw(store.ReadRegistryVersion).Scan(&e.version).Error
 	}
 	e.pending.Version = e.version
 	return err
